@@ -1,0 +1,1 @@
+"""Seeds, the parallel map, atomic writes and what every other layer shares."""

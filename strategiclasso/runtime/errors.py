@@ -1,0 +1,19 @@
+"""The one error that bad input raises."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Input that cannot be used. Its message names the cause; commands print it and exit with 2."""
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """End a message about an unknown name with the nearest known one, or else with the choices."""
+    by_folded = {choice.casefold(): choice for choice in known}
+    if close := difflib.get_close_matches(name.casefold(), by_folded, n=1):
+        return f"did you mean '{by_folded[close[0]]}'?"
+    choices = list(by_folded.values())
+    if not choices:
+        return "there are none here"
+    return "choose from " + ", ".join(choices[:20]) + (", ..." if len(choices) > 20 else "")

@@ -1,0 +1,103 @@
+"""Validated, frozen options, with errors that name the key."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import PydanticCustomError
+
+from strategiclasso.runtime.errors import InputError, nearest
+
+LARGEST = 1e30
+"""No number in a scenario is larger, so that products of their squares stay finite."""
+
+
+def _whole(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+Whole = Annotated[int, BeforeValidator(_whole)]
+Number = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
+Positive = Annotated[float, Field(gt=0, le=LARGEST)]
+NonNegative = Annotated[float, Field(ge=0, le=LARGEST)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+def _plain(value: Any) -> Any:
+    """NumPy values and tuples as the Python values that a TOML file would give."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return value
+
+
+class Options(BaseModel):
+    """A table of a scenario file. A field's docstring is its entry in the reference."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        strict=True,
+        allow_inf_nan=False,
+        arbitrary_types_allowed=True,
+        defer_build=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _only_known_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        for key in data:
+            if key not in cls.model_fields:
+                context = {"key": str(key), "hint": nearest(str(key), cls.model_fields)}
+                raise PydanticCustomError("unknown_key", "unknown key; {hint}", context)
+        return _plain(data)
+
+
+def _explain(error: ValidationError) -> str:
+    first = error.errors()[0]
+    context = first.get("ctx", {})
+    path = [*first["loc"], *([context["key"]] if first["type"] == "unknown_key" else [])]
+    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
+    if first["type"] == "value_error":
+        cause = str(context["error"])
+    elif first["type"] == "unknown_key":
+        cause = first["msg"]
+    elif first["type"] == "missing":
+        cause = "this option is required"
+    elif first["type"] in ("model_type", "dict_type"):
+        cause = f"should be a table (got {first['input']!r:.60})"
+    else:
+        cause = f"{first['msg'].removeprefix('Input ')} (got {first['input']!r:.60})"
+        cause = cause.replace(str(int(1e30)), "1e30").replace("1" + "0" * 30, "1e30")
+    return f"{key.lstrip('.')}: {cause}" if key else cause
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn a failed validation into one `InputError` that names the first bad key."""
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(_explain(error)) from None
+
+
+@contextmanager
+def under(key: str) -> Iterator[None]:
+    """Put the scenario key in front of an `InputError` raised by code that does not know it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None
