@@ -1,0 +1,76 @@
+"""Columns that give the target away, or that repeat each other."""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse.csgraph import connected_components
+
+from strategiclasso.runtime.arrays import Floats
+from strategiclasso.scenario.table.design import Design, Field
+from strategiclasso.scenario.table.words import listed
+
+GIVES_AWAY = 0.98
+"""The share of the target's variance, or of its ranks', that one field must explain."""
+_EXACT, _NEARLY = 1e-10, 1e-3
+
+
+def _explained(design: Design, field: Field) -> float:
+    y = pd.Series(design.y)
+    if field.levels:
+        spare = len(y) - len(field.levels)
+        within = ((y - y.groupby(field.codes(design.x)).transform("mean")) ** 2).sum()
+        return 1 - within / spare / y.var() if spare >= 5 else 0.0
+    x = pd.Series(design.x[:, field.start])
+    share = np.corrcoef(x, y)[0, 1] ** 2
+    if share < 0.1:
+        return share
+    return max(share, np.corrcoef(x.rank(), y.rank())[0, 1] ** 2)
+
+
+def _correlations(design: Design) -> Floats:
+    """Of the design's columns and, last, the target."""
+    z = np.column_stack([design.x, design.y])
+    z -= z.mean(axis=0)
+    z /= np.linalg.norm(z, axis=0)
+    return z.T @ z
+
+
+def _tied(correlations: Floats, rows: int, below: float) -> list[np.ndarray]:
+    """The sets of columns among which a combination has a variance of at most `below`."""
+    if 2 * len(correlations) > rows:  # so few rows tie columns by chance: trust only pairs
+        linked = np.abs(correlations) > 1 - _EXACT
+    else:
+        values, vectors = np.linalg.eigh(correlations)
+        null = vectors[:, values < below]
+        linked = np.abs(null @ null.T) > max(1e-6, 10 * below)
+    count, sets = connected_components(linked, directed=False)
+    return [members for at in range(count) if len(members := np.flatnonzero(sets == at)) > 1]
+
+
+def findings(design: Design) -> tuple[list[str], list[str]]:
+    """Warnings about columns that give the target away, and notes on collinear ones."""
+    owners = [field.name for field in design.fields for _ in field.labels]
+    rows, p = design.x.shape
+    warnings = [
+        f"'{field.name}' gives the target away: alone it explains {share:.1%} of "
+        f"'{design.target}'. If it is not known before the outcome, --drop it."
+        for field in design.fields
+        if (share := _explained(design, field)) >= GIVES_AWAY
+    ]
+    correlations = _correlations(design)
+    for members in [] if warnings else _tied(correlations, rows, _EXACT):
+        if members[-1] == p:
+            names = listed(dict.fromkeys(owners[at] for at in members[:-1]))
+            warnings.append(
+                f"{names} together give the target away: '{design.target}' is an exact sum of "
+                "them. If they are not known before the outcome, --drop them."
+            )
+    ties: dict[str, str] = {}
+    for below, how in ((_EXACT, "exactly"), (_NEARLY, "almost exactly")):
+        for members in _tied(correlations[:p, :p], rows, below):
+            if len(fields := dict.fromkeys(owners[at] for at in members)) > 1:
+                ties.setdefault(listed(fields), how)
+    notes = [
+        f"{names} are {how} collinear. All are kept; the data cannot say which carries the effect."
+        for names, how in list(ties.items())[:10]
+    ]
+    return warnings, notes
