@@ -6,10 +6,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from bs4.dammit import UnicodeDammit
 
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.scenario.table.header import HEAD, Row, column_names, find_header
@@ -27,17 +27,19 @@ def _decode(data: bytes, encoding: str | None, notes: list[str]) -> str:
             return data.decode(encoding)
         except (LookupError, UnicodeError) as error:
             raise InputError(f"--encoding: cannot read the file as {encoding}: {error}") from None
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, preemptive_behaviour=False
-    ).best()
-    if match is None or str(match)[:1000].count("\0") > 20 or data.startswith(b"PK\x03\x04"):
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
+    if text[:1000].count("\0") > 20 or text.startswith("PK\x03\x04"):
         raise InputError(
             "the file is not text in UTF-8, UTF-16 or Windows-1252; name its encoding with "
             "--encoding, or give a workbook or a Parquet file its own extension"
         )
-    if match.encoding == "cp1252" and not data.isascii():
-        notes.append("The file is read as Windows-1252; if names look wrong, pass --encoding.")
-    return str(match)
+    if not str(decoded.original_encoding).startswith("utf"):
+        notes.append(
+            f"The file is read as {decoded.original_encoding}; if names look wrong, "
+            "pass --encoding."
+        )
+    return text
 
 
 def _swallows_rows(cells: list[str], separator: str, width: int) -> bool:

@@ -99,7 +99,9 @@ def test_a_saved_table_is_the_table(read, way):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("name", ["café", "£", "price €", "°C", "m²", "“x” – y’s", "Åß×µ"])
+@pytest.mark.parametrize(
+    "name", ["café", "£", "price €", "°C", "m²", "“x” – y’s", "Åß×µ", "€", "™"]
+)
 def test_one_sign_in_a_small_file_is_decoded(read, encoding, name):
     text = f"{name},y\n" + "".join(f"{row % 4},{row}\n" for row in range(10))
     assert list(read(text.encode(encoding)).attributes) == [name]
