@@ -1,0 +1,8 @@
+"""Would people gain by lying to this predictor, and what happens when they do?
+
+The public names are listed in `__init__.pyi`. Each is imported when it is first used.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -9,12 +9,15 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Discriminator,
     Field,
+    Tag,
     ValidationError,
     model_validator,
 )
 from pydantic_core import PydanticCustomError
 
+from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.errors import InputError, nearest
 
 LARGEST = 1e30
@@ -30,6 +33,33 @@ Number = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
 Positive = Annotated[float, Field(gt=0, le=LARGEST)]
 NonNegative = Annotated[float, Field(ge=0, le=LARGEST)]
 Share = Annotated[float, Field(ge=0, le=1)]
+
+# A value that may be one thing or a list is validated as what it is, so it gives one error.
+ONE, MANY = Tag("(one)"), Tag("(many)")
+ONE_OR_MANY = Discriminator(lambda value: MANY.tag if isinstance(value, list) else ONE.tag)
+Numbers = Annotated[Annotated[Number, ONE] | Annotated[list[Number], MANY], ONE_OR_MANY]
+Spreads = Annotated[Annotated[NonNegative, ONE] | Annotated[list[NonNegative], MANY], ONE_OR_MANY]
+
+
+def for_each(value: float | list[float], p: int, option: str) -> Floats:
+    """An option given once for all attributes, or once for each, as an array of length p."""
+    if isinstance(value, list) and len(value) != p:
+        raise InputError(f"{option} lists {len(value)} numbers, but there are {p} attributes")
+    return np.broadcast_to(np.asarray(value, dtype=float), p)
+
+
+def check_probabilities(probabilities: list[float] | None, count: int, option: str) -> None:
+    """Refuse probabilities that do not fit `count` outcomes."""
+    if probabilities is not None and len(probabilities) != count:
+        raise InputError(f"{option} should list {count} numbers, not {len(probabilities)}")
+    if probabilities is not None and abs(sum(probabilities) - 1) > 1e-6:
+        raise InputError(f"{option} should add up to 1, not {sum(probabilities):.7g}")
+
+
+def normalised(probabilities: list[float] | None, count: int) -> Floats:
+    """The probabilities of `count` outcomes; equal where none are given."""
+    weights = np.ones(count) if probabilities is None else np.array(probabilities)
+    return weights / weights.sum()
 
 
 def _plain(value: Any) -> Any:
@@ -70,6 +100,7 @@ def _explain(error: ValidationError) -> str:
     first = error.errors()[0]
     context = first.get("ctx", {})
     path = [*first["loc"], *([context["key"]] if first["type"] == "unknown_key" else [])]
+    path = [part for part in path if part not in (ONE.tag, MANY.tag)]
     key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
     if first["type"] == "value_error":
         cause = str(context["error"])
@@ -81,7 +112,7 @@ def _explain(error: ValidationError) -> str:
         cause = f"should be a table (got {first['input']!r:.60})"
     else:
         cause = f"{first['msg'].removeprefix('Input ')} (got {first['input']!r:.60})"
-        cause = cause.replace(str(int(1e30)), "1e30").replace("1" + "0" * 30, "1e30")
+        cause = cause.replace("1" + "0" * 30, "1e30")
     return f"{key.lstrip('.')}: {cause}" if key else cause
 
 

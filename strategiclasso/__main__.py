@@ -1,0 +1,6 @@
+"""`python -m strategiclasso`."""
+
+from strategiclasso.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="strategiclasso")

@@ -1,0 +1,1 @@
+"""Simulated fits, lies, best responses, regret and the verdict."""

@@ -1,0 +1,146 @@
+"""What a bracket says about one group, in plain numbers."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from strategiclasso.incentives.estimate import Estimate, Interval
+from strategiclasso.incentives.game import Game
+from strategiclasso.incentives.regret import UNION, Bracket
+from strategiclasso.runtime.arrays import Floats
+
+Verdict = Literal["not_equilibrium", "equilibrium", "undecided"]
+
+
+@dataclass(frozen=True)
+class Example:
+    """One user's truth beside her best report. The three options are means over her beliefs."""
+
+    truth: dict[str, float | str]
+    report: dict[str, float | str]
+    effects: dict[str, float]
+    """For each attribute that she changes, what the change adds to her prediction on average.
+    The attributes that move the prediction most, in root mean square, come first."""
+    ideal: float
+    truthful_prediction: float
+    lying_prediction: float
+    gain: float
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One group's incentives. Losses and gains are in squared units of the outcome."""
+
+    name: str
+    prior: str
+    verdict: Verdict
+    fits: int
+    stake: float
+    truthful_loss: Estimate
+    regret: Interval
+    approximate: bool
+    """Whether the upper bound lacks the moments or the fits that its interval assumes."""
+    lies: dict[str, Estimate]
+    """Each family's held-out mean gain."""
+    best_lie: str
+    """The family that gave the lower bound, or `union` if each user picks her own."""
+    gain: Estimate
+    """Its held-out mean gain."""
+    share_gaining: float
+    """The share of users who gain more than tolerance × stake by it."""
+    example: Example | None
+    """The median one of those users."""
+    uninformative: bool
+    lam: float
+    size: float
+    unconverged: int
+
+    @property
+    def worse_than_constant(self) -> bool:
+        """Whether predicting one number for everybody would lose less."""
+        return self.truthful_loss.mean > self.stake
+
+    @property
+    def useful(self) -> bool:
+        """Whether the model is informative and no worse than a constant."""
+        return not (self.uninformative or self.worse_than_constant)
+
+
+def example(evidence: Bracket, user: int, gain: float) -> Example:
+    """One of the bracket's users, told in the attributes' own names and units."""
+    limits, moments = evidence.plan.limits, evidence.held_out
+    x, z, move = evidence.users.x[user], evidence.users.z[user], evidence.moves[user]
+    report = limits.reports(x[None], move[None])[0]
+    fields = limits.world.fields
+    sway = {
+        field: move[at] @ moments.curvature[at, at] @ move[at]
+        for field in fields
+        if move[at := field.columns].any()
+    }
+    effects = move * moments.prediction[:-1]
+    return Example(
+        truth={field.name: field.told(x) for field in fields},
+        report={field.name: field.told(report) for field in fields},
+        effects={
+            field.name: float(effects[field.columns].sum())
+            for field in sorted(sway, key=lambda field: -sway[field])
+        },
+        ideal=float(z @ (moments.prediction - moments.error)),
+        truthful_prediction=float(z @ moments.prediction),
+        lying_prediction=float(z @ moments.prediction + effects.sum()),
+        gain=gain,
+    )
+
+
+def _median_gainer(evidence: Bracket, gains: Floats, threshold: float) -> Example | None:
+    gaining = np.flatnonzero(gains > threshold)
+    if not len(gaining):
+        return None
+    ordered = gaining[np.argsort(gains[gaining])]
+    reached = np.cumsum(evidence.users.weights[ordered])
+    user = int(ordered[np.searchsorted(reached, reached[-1] / 2)])
+    return example(evidence, user, float(gains[user]))
+
+
+def finding(evidence: Bracket, game: Game, *, certifiable: bool, rare_seen: bool) -> Finding:
+    """Read a bracket. `certifiable` says that there are fits enough to call an equilibrium."""
+    world, plan, users = game.world, evidence.plan, evidence.users
+    stake = plan.group.prior.stake(world)
+    threshold = game.tolerance * stake
+    verdict: Verdict = "undecided"
+    if evidence.regret.lower > threshold:
+        verdict = "not_equilibrium"
+    elif evidence.regret.upper <= threshold and certifiable:
+        verdict = "equilibrium"
+    halves = plan.moments, evidence.held_out
+    fits = sum(half.count for half in halves)
+    spread, lam, size, unconverged = np.average(
+        [
+            [np.vdot(half.curvature, world.user_covariance), half.lam, half.size, half.unconverged]
+            for half in halves
+        ],
+        weights=[half.count for half in halves],
+        axis=0,
+    )
+    gains = plan.gains(users, evidence.moves, evidence.held_out)
+    return Finding(
+        name=plan.group.name,
+        prior=plan.group.prior.label,
+        verdict=verdict,
+        fits=fits,
+        stake=stake,
+        truthful_loss=evidence.truthful_loss,
+        regret=evidence.regret,
+        approximate=not rare_seen
+        or (evidence.sampled_ceiling and not world.new_users.fourth_moment),
+        lies={name: gain for name, gain in evidence.gains.items() if name != UNION},
+        best_lie=evidence.best,
+        gain=evidence.gains[evidence.best],
+        share_gaining=float(np.average(gains > threshold, weights=users.weights)),
+        example=_median_gainer(evidence, gains, threshold),
+        uninformative=bool(stake == 0 or spread <= threshold),
+        lam=float(lam),
+        size=float(size),
+        unconverged=round(unconverged * fits),
+    )

@@ -1,0 +1,90 @@
+"""Any feasible report."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+
+from strategiclasso.incentives import discrete, quadratic
+from strategiclasso.incentives.costs import Cost
+from strategiclasso.incentives.lies import own_cost
+from strategiclasso.incentives.lies.family import Lie
+from strategiclasso.incentives.limits import Limits
+from strategiclasso.incentives.problem import Problem
+from strategiclasso.runtime.arrays import Bools, Floats
+
+
+def _part(problem: Problem, columns: Bools) -> Floats:
+    """The Hessian with no curvature outside `columns`, which the solvers then leave alone."""
+    return problem.hessian if columns.all() else problem.hessian * np.outer(columns, columns)
+
+
+def within(problem: Problem, least: Floats, greatest: Floats) -> quadratic.Solution:
+    """The best moves of the movable columns within a box, levels or not."""
+    hessian = _part(problem, problem.limits.movable)
+    return quadratic.constrained(hessian, problem.slope, least, greatest, problem.cost.absolute)
+
+
+def _relaxed(problem: Problem) -> quadratic.Solution:
+    limits = problem.limits
+    if limits.bounded or problem.cost.absolute:
+        return within(problem, *limits.room(problem.x))
+    return quadratic.unconstrained(_part(problem, limits.movable), problem.slope)
+
+
+def _with_best_numbers(problem: Problem, moves: Floats) -> Floats:
+    """The moves with their levels kept and their numbers made the best for those levels."""
+    numbers = problem.limits.continuous
+    if not numbers.any():
+        return moves
+    levels = moves * ~numbers
+    least, greatest = (np.where(numbers, edge, 0.0) for edge in problem.limits.room(problem.x))
+    slope = problem.slope + levels @ problem.hessian
+    best = quadratic.constrained(
+        _part(problem, numbers), slope, least, greatest, problem.cost.absolute
+    )
+    return levels + best.moves
+
+
+def _enumerated(limits: Limits) -> bool:
+    return (
+        bool(limits.menus)
+        and not limits.continuous.any()
+        and discrete.enumerable(limits.menus, or_truth=False)
+    )
+
+
+def _with_levels(problem: Problem) -> Iterator[Floats]:
+    """Improve numbers and then levels, from the truth and from the rounded relaxation."""
+    limits = problem.limits
+    starts = [np.zeros_like(problem.x)]
+    if not _enumerated(limits):
+        starts.append(_relaxed(problem).moves)
+    for start in starts:
+        rounded = problem.moves_to(limits.nearest(problem.x + start * limits.world.scale))
+        moves = _with_best_numbers(problem, rounded)
+        yield discrete.choose(problem, limits.menus, moves, or_truth=False)
+
+
+class Free(Lie):
+    """Any report."""
+
+    kind: ClassVar[str] = "free"
+    everything: ClassVar[bool] = True
+
+    def proposals(self, problem: Problem) -> Iterator[Floats]:
+        found = _with_levels(problem) if problem.limits.menus else [_relaxed(problem).moves]
+        for moves in found:
+            yield moves if problem.cost.function is None else own_cost.anywhere(problem, moves)
+
+    def ceiling(self, problem: Problem) -> Floats:
+        """Unless all reports can be listed, the dual bound with levels relaxed to their range."""
+        if _enumerated(problem.limits):
+            return super().ceiling(problem)
+        return np.maximum(_relaxed(problem).ceiling, 0.0)
+
+    def searched(self, limits: Limits) -> bool:
+        return bool(limits.menus) and not _enumerated(limits)
+
+    def linear(self, limits: Limits, cost: Cost) -> bool:
+        return not (limits.bounded or cost.absolute or cost.function)

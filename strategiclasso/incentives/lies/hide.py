@@ -1,0 +1,45 @@
+"""Withholding any subset of attributes."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+
+from strategiclasso.incentives import discrete
+from strategiclasso.incentives.lies.family import Lie
+from strategiclasso.incentives.lies.free import within
+from strategiclasso.incentives.limits import Limits, Menu
+from strategiclasso.incentives.problem import Problem
+from strategiclasso.runtime.arrays import Floats
+
+
+def _menus(limits: Limits) -> list[Menu]:
+    spans = (field.columns for field in limits.world.fields)
+    return [Menu(at, limits.default[None, at]) for at in spans if limits.movable[at.start]]
+
+
+class Hide(Lie):
+    """Any subset of her attributes at their defaults."""
+
+    kind: ClassVar[str] = "hide"
+
+    def proposals(self, problem: Problem) -> Iterator[Floats]:
+        limits, menus = problem.limits, _menus(problem.limits)
+        if not menus:
+            return
+        hidden = problem.moves_to(limits.default)
+        yield discrete.choose(problem, menus, hidden, or_truth=True)
+        if self.searched(limits):
+            outside = (problem.x < limits.lower) | (problem.x > limits.upper)
+            yield discrete.choose(problem, menus, hidden * outside, or_truth=True)
+
+    def ceiling(self, problem: Problem) -> Floats:
+        """Where subsets are too many to list, let each column stop anywhere short of default."""
+        if not self.searched(problem.limits):
+            return super().ceiling(problem)
+        hidden = problem.moves_to(problem.limits.default)
+        relaxed = within(problem, np.minimum(hidden, 0.0), np.maximum(hidden, 0.0))
+        return np.maximum(relaxed.ceiling, 0.0)
+
+    def searched(self, limits: Limits) -> bool:
+        return not discrete.enumerable(_menus(limits), or_truth=True)

@@ -1,0 +1,105 @@
+"""Choosing lies that will still gain on fits that did not choose them.
+
+The lie that is best on simulated fits also exploits their noise. So each family's lie is chosen
+under a penalty γ‖δ‖², and γ is validated: lies chosen on one half of the fits are scored on the
+other half. The verdict, best-responding users and the statistician's own model of them all choose
+through `plan_lies`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from strategiclasso.incentives.game import Group
+from strategiclasso.incentives.lies import Lie
+from strategiclasso.incentives.lies.family import Response
+from strategiclasso.incentives.limits import Limits
+from strategiclasso.incentives.moments import Moments
+from strategiclasso.incentives.problem import Problem
+from strategiclasso.incentives.users import Users
+from strategiclasso.runtime import parallel
+from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.runtime.seeds import Seed
+
+TRUTH = -1
+"""The family of a user who does not lie."""
+
+_PENALTIES = 10.0 ** np.arange(1, -9, -1)  # times the trace of M
+_VALIDATING_USERS, _VALIDATING_USERS_OWN_COST = 192, 8
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """Each user's move, and the index of its family among the group's lies, or `TRUTH`."""
+
+    moves: Floats
+    family: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """How a group lies: a rule from any user's attributes to her report."""
+
+    group: Group
+    limits: Limits
+    moments: Moments
+    penalties: tuple[float, ...]
+    """γ for each family; infinite where validation found nothing better than the truth."""
+
+    def responses(self, users: Users, families: Sequence[int]) -> list[Response]:
+        """The users' best responses within each of these families."""
+        problem = Problem.of(self.moments, users, self.limits, self.group.cost)
+
+        def respond(family: int) -> Response:
+            if np.isinf(self.penalties[family]):
+                return Response(np.zeros_like(users.x), np.zeros(len(users)))
+            return self.group.lies[family].best_response(problem.penalised(self.penalties[family]))
+
+        return list(parallel.locally(respond, families))
+
+    def choose(self, users: Users) -> Choice:
+        """Each user's pick from the union of the families."""
+        return union(self.responses(users, range(len(self.group.lies))))
+
+    def gains(self, users: Users, moves: Floats, held_out: Moments) -> Floats:
+        """Each user's expected gain, net of cost, on fits that did not choose her move."""
+        return Problem.of(held_out, users, self.limits, self.group.cost).gain(moves)
+
+
+def union(responses: Sequence[Response]) -> Choice:
+    """Each user's best of her responses in several families; the first of equals."""
+    gains = np.array([response.gain for response in responses])
+    family = np.where(gains.max(axis=0) > 0, gains.argmax(axis=0), TRUTH)
+    moves = np.zeros_like(responses[0].moves)
+    for index, response in enumerate(responses):
+        np.copyto(moves, response.moves, where=(family == index)[:, None])
+    return Choice(moves, family)
+
+
+def _validated_penalty(lie: Lie, halves: Sequence[Problem], weights: Floats) -> float:
+    size = sum(np.trace(half.curvature) for half in halves) / 2
+    best, most = np.inf, 0.0
+    for penalty in size * _PENALTIES if size > 0 else ():
+        gain = sum(
+            weights @ scorer.gain(lie.best_response(chooser.penalised(penalty)).moves)
+            for chooser, scorer in (halves, halves[::-1])
+        )
+        if gain > most * 1.0001:
+            best, most = penalty, gain
+        elif gain < 0.95 * most and most > 0:
+            break
+    return float(best) / 2  # the plan has twice the fits, hence half the noise
+
+
+def plan_lies(blocks: Sequence[Moments], group: Group, limits: Limits, seed: Seed) -> Plan:
+    """The group's plan, chosen on two or more independent blocks of fits."""
+    middle = len(blocks) // 2
+    halves = [Moments.pool(blocks[:middle]), Moments.pool(blocks[middle:])]
+    count = _VALIDATING_USERS if group.cost.function is None else _VALIDATING_USERS_OWN_COST
+    users = Users.population(limits.world, count, (*seed, "validating users"))
+    problems = [Problem.of(half, users, limits, group.cost) for half in halves]
+    penalties = parallel.locally(
+        lambda lie: _validated_penalty(lie, problems, users.weights), group.lies
+    )
+    return Plan(group, limits, Moments.pool(halves), tuple(penalties))

@@ -1,0 +1,89 @@
+"""The problem that every user of a group faces: which move δ has the greatest gain?
+
+    gain(δ) = −2 δ'Gz − δ'Mδ − cost(δ) − γ‖δ‖²
+
+δ is the report minus the truth, in standard deviations. The penalty γ is 0 when a lie is scored,
+and positive when it is chosen, to keep it from fitting the noise in M and G.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from strategiclasso.incentives.costs import Cost
+from strategiclasso.incentives.limits import Limits
+from strategiclasso.incentives.moments import Moments
+from strategiclasso.incentives.users import Users
+from strategiclasso.runtime.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """One row of `x` and of `slope` for each user; the rest is shared."""
+
+    limits: Limits
+    cost: Cost
+    x: Floats
+    slope: Floats
+    """Gz, (U, p)."""
+    curvature: Floats
+    """M, (p, p)."""
+    penalty: float = 0.0
+
+    @classmethod
+    def of(cls, moments: Moments, users: Users, limits: Limits, cost: Cost) -> "Problem":
+        """The problem of users who expect fits with these moments."""
+        return cls(limits, cost, users.x, users.z @ moments.cross.T, moments.curvature)
+
+    def penalised(self, penalty: float) -> "Problem":
+        """The same problem with another γ."""
+        return replace(self, penalty=penalty)
+
+    @cached_property
+    def hessian(self) -> Floats:
+        """M plus the quadratic cost and the penalty."""
+        hessian = self.curvature.copy()
+        hessian.flat[:: len(hessian) + 1] += self.cost.quadratic + self.penalty
+        return hessian
+
+    def moves_to(self, reports: Floats) -> Floats:
+        """The moves that lead to these reports, as far as locked attributes allow."""
+        return np.where(self.limits.movable, (reports - self.x) / self.limits.world.scale, 0.0)
+
+    def gain(self, moves: Floats) -> Floats:
+        """Each user's gain from her row of `moves`, or from its only row."""
+        if len(moves) == 1:
+            saved = -2 * self.slope @ moves[0] - moves[0] @ self.curvature @ moves[0]
+        else:
+            saved = -np.einsum("ij,ij->i", moves @ self.curvature, moves)
+            saved -= 2 * np.einsum("ij,ij->i", self.slope, moves)
+        saved -= self.penalty * np.einsum("ij,ij->i", moves, moves)
+        return saved - self.cost.of(self.x, moves, self.limits.world.scale)
+
+
+@dataclass(frozen=True, eq=False)
+class Exposure:
+    """The moments of a population's moves: all that is needed to score them on any fits."""
+
+    square: Floats
+    """E[δδ'], (p, p)."""
+    cross: Floats
+    """E[δz'], (p, p + 1)."""
+    paid: float
+
+    @classmethod
+    def of(cls, users: Users, moves: Floats, limits: Limits, cost: Cost) -> "Exposure":
+        """The exposure of these users' moves."""
+        weighted = moves.T * users.weights
+        paid = users.weights @ cost.of(users.x, moves, limits.world.scale)
+        return cls(weighted @ moves, weighted @ users.z, float(paid))
+
+    def extra_loss(self, moments: Moments) -> tuple[float, float]:
+        """The two parts of the lie's extra loss: E(δ'w)², and 2 E[δ'w · z'e]."""
+        square = np.vdot(self.square, moments.curvature)
+        return float(square), 2 * float(np.vdot(self.cross, moments.cross))
+
+    def gain(self, moments: Moments) -> float:
+        """The population's mean gain, net of cost."""
+        return 0.0 - sum(self.extra_loss(moments)) - self.paid

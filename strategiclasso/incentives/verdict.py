@@ -1,0 +1,166 @@
+"""The verdict: is every group's regret at most tolerance × stake?
+
+Fits are doubled until the brackets decide or the budget is spent. The 5% risk is shared equally
+among the groups and among all the looks that the budget allows.
+"""
+
+import math
+from dataclasses import dataclass
+
+from strategiclasso.incentives.estimate import RISK
+from strategiclasso.incentives.finding import Finding, Verdict, finding
+from strategiclasso.incentives.game import Game, Group
+from strategiclasso.incentives.moments import Moments, simulate
+from strategiclasso.incentives.regret import (
+    BATCHES,
+    Bracket,
+    blocks_for,
+    bracket,
+    optimum,
+    users_for,
+)
+from strategiclasso.runtime import progress
+from strategiclasso.runtime.errors import InputError
+from strategiclasso.runtime.seeds import Seed
+
+FEWEST_FITS, MOST_FITS = 32, 10_000_000
+FITS_TO_CERTIFY = 2000
+_RARE_SIGHTINGS = 10
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """The verdict on one game, and each group's part in it."""
+
+    verdict: Verdict
+    n: int
+    tolerance: float
+    groups: tuple[Finding, ...]
+    fits_needed: int | None = None
+    """If undecided: roughly the fits in all that would decide, or None if more will not help."""
+
+    @property
+    def fits(self) -> int:
+        """The most fits that any prior had."""
+        return max(group.fits for group in self.groups)
+
+    @property
+    def uninformative(self) -> bool:
+        """Whether, under any group's prior, predictions hardly differ between users."""
+        return any(group.uninformative for group in self.groups)
+
+    @property
+    def useful(self) -> bool:
+        """Whether the model is informative and no worse than a constant, for every group."""
+        return all(group.useful for group in self.groups)
+
+    @property
+    def passes_gate(self) -> bool:
+        """Whether truth-telling is an equilibrium under a useful model."""
+        return self.verdict == "equilibrium" and self.useful
+
+
+def check_fits(fits: int) -> None:
+    """Refuse a number of fits that is too small to give an interval, or too large to finish."""
+    if not FEWEST_FITS <= fits <= MOST_FITS:
+        raise InputError(f"fits should be between {FEWEST_FITS} and {MOST_FITS:,} (got {fits})")
+
+
+def _fits_for_rare(game: Game, group: Group) -> int:
+    """The fits after which every discrete value is expected often enough."""
+    world = game.world
+    in_a_sample = game.experiment.n * min(world.noise.rarest, world.attributes.rarest)
+    return math.ceil(_RARE_SIGHTINGS / max(min(in_a_sample, group.prior.rarest), 1e-300))
+
+
+def _looks(game: Game, budget: int) -> list[int]:
+    rare = max(_fits_for_rare(game, group) for group in game.groups)
+    first = max(FITS_TO_CERTIFY, rare if rare <= budget else 0)
+    looks = [first * 2**k for k in range(32) if first * 2**k * 1.25 <= budget]
+    return [*looks, budget]
+
+
+def assess(
+    blocks: list[Moments], game: Game, group: Group, risk: float, seed: Seed
+) -> tuple[Finding, Bracket]:
+    """One group's finding, and the bracket behind it, from blocks of fits under its prior."""
+    evidence = bracket(blocks, game, group, risk, seed)
+    fits = sum(block.count for block in blocks)
+    rare_seen = fits >= _fits_for_rare(game, group)
+    if evidence.sampled_ceiling:
+        # Rows of a finite population are no rarer than their sample shows; a rare value is.
+        users = game.world.new_users
+        drawn = users_for(fits, game.world.p, group)
+        rare_seen &= users.width is not None or drawn * users.rarest >= _RARE_SIGHTINGS
+    certifiable = rare_seen and fits >= FITS_TO_CERTIFY
+    return finding(evidence, game, certifiable=certifiable, rare_seen=rare_seen), evidence
+
+
+def overall(findings: list[Finding]) -> Verdict:
+    """One group that gains breaks the equilibrium; only all groups together make it."""
+    verdicts = {each.verdict for each in findings}
+    if "not_equilibrium" in verdicts:
+        return "not_equilibrium"
+    return "undecided" if "undecided" in verdicts else "equilibrium"
+
+
+def _fits_needed(found: Finding, evidence: Bracket, game: Game) -> int | None:
+    """Extrapolate both bounds: their margins shrink as 1/√fits, the upper's bias as 1/fits."""
+    group, threshold = evidence.plan.group, game.tolerance * found.stake
+    ceiling = limit = evidence.ceiling.mean
+    if group.cost.function is None:
+        pooled = Moments.pool([evidence.plan.moments, evidence.held_out])
+        on_all_fits = optimum(pooled, evidence.basis, game, group)
+        limit = on_all_fits - max(ceiling - on_all_fits, 0.0) / (BATCHES - 1)
+    loose = group.cost.function or any(lie.searched(game.limits) for lie in group.lies)
+    gain = found.gain.mean
+    best_gain = gain if loose else max(gain, limit)
+    below, above = max(gain - found.regret.lower, 0.0), max(found.regret.upper - ceiling, 0.0)
+    to_certify = max(FITS_TO_CERTIFY, _fits_for_rare(game, group))
+    for doublings in range(1, 32):
+        factor = 2**doublings
+        if found.fits * factor > MOST_FITS:
+            break
+        lower = best_gain - (best_gain - gain) / factor - below / math.sqrt(factor)
+        upper = limit + (ceiling - limit) / factor + above / math.sqrt(factor)
+        if lower > threshold or (upper <= threshold and found.fits * factor >= to_certify):
+            return found.fits * factor
+    return None
+
+
+def judge(game: Game, *, budget: int, fits: int | None = None) -> tuple[Judgement, list[Bracket]]:
+    """The verdict, and each group's bracket. `fits` runs exactly that many under each prior."""
+    check_fits(budget if fits is None else fits)
+    looks = _looks(game, budget) if fits is None else [fits]
+    risk = RISK / len(looks) / len(game.groups)
+    priors = [group.prior for group in game.groups]
+    shares = [priors.index(prior) for prior in priors]  # groups with equal priors share their fits
+    blocks: dict[int, list[Moments]] = {}
+    results: dict[int, tuple[Finding, Bracket]] = {}
+    pending = list(range(len(priors)))
+    for look, (before, total) in enumerate(zip([0, *looks], looks, strict=False)):
+        needed = sorted({shares[index] for index in pending})
+        with progress.task(f"Fits up to {total:,}", (total - before) * len(needed)) as advance:
+            for index in needed:
+                blocks[index] = simulate(
+                    game.experiment,
+                    priors[index],
+                    total - before,
+                    blocks_for(game.world.p),
+                    (game.seed, "fits", look),
+                    onto=blocks.get(index, ()),
+                    advance=advance,
+                )
+            for index in pending:
+                seed = (game.seed, "bracket", look)
+                results[index] = assess(blocks[shares[index]], game, game.groups[index], risk, seed)
+        findings = [found for found, _ in results.values()]
+        pending = [index for index in pending if findings[index].verdict == "undecided"]
+        if overall(findings) != "undecided":
+            break
+    verdict, wanted = overall(findings), None
+    if verdict == "undecided":
+        needs = [_fits_needed(*results[index], game) for index in pending]
+        wanted = max((need for need in needs if need), default=None)
+    judgement = Judgement(verdict, game.experiment.n, game.tolerance, tuple(findings), wanted)
+    return judgement, [evidence for _, evidence in results.values()]

@@ -1,0 +1,124 @@
+"""A scenario: everything that a user can set, validated, and assembled into a game."""
+
+import os
+from collections.abc import Iterator, Mapping
+from typing import Any, Self
+
+from pydantic import BaseModel, Field, field_validator
+
+from strategiclasso.incentives.costs import Cost
+from strategiclasso.incentives.experiment import Experiment
+from strategiclasso.incentives.game import Game
+from strategiclasso.incentives.limits import Reports
+from strategiclasso.incentives.verdict import FEWEST_FITS, MOST_FITS
+from strategiclasso.runtime.errors import InputError
+from strategiclasso.runtime.kinds import Kind
+from strategiclasso.runtime.options import Whole, explained, under
+from strategiclasso.scenario import files, keys
+from strategiclasso.scenario.groups import GroupOptions
+from strategiclasso.scenario.play import PlayOptions
+from strategiclasso.scenario.statistician import StatisticianOptions
+from strategiclasso.scenario.world import WorldOptions
+
+MOST_GROUPS = 50
+
+
+def _parts(value: Any) -> Iterator[BaseModel]:
+    """Every table of options within a value."""
+    if isinstance(value, BaseModel):
+        yield value
+        value = [getattr(value, name) for name in type(value).model_fields]
+    if isinstance(value, list):
+        for item in value:
+            yield from _parts(item)
+
+
+class Scenario(PlayOptions):
+    """One game. Every key has a default."""
+
+    seed: Whole = Field(0, ge=0, lt=2**63)
+    """The same seed gives the same numbers, on any number of workers."""
+    tolerance: float = Field(0.01, gt=0, le=1)
+    """Truth-telling counts as an equilibrium if regret is at most this share of the stake."""
+    budget: Whole = Field(64_000, ge=FEWEST_FITS, le=MOST_FITS)
+    """The most fits under each prior before the verdict is `undecided`."""
+    world: WorldOptions = WorldOptions()
+    statistician: StatisticianOptions = StatisticianOptions()
+    reports: Reports = Reports()
+    users: list[GroupOptions] = Field([GroupOptions()], min_length=1, max_length=MOST_GROUPS)
+
+    def __init__(self, /, **tables: Any) -> None:
+        """Takes the keys and tables of a scenario file, as in `Scenario(world={"n": 100})`."""
+        with explained():
+            super().__init__(**tables)
+        self.validate_game()
+
+    # Pydantic would otherwise route its own validation through this `__init__`.
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
+
+    @field_validator("users", mode="before")
+    @classmethod
+    def _named(cls, groups: Any) -> Any:
+        """`[users]` stands for one `[[users]]`, and groups without a name are numbered."""
+        groups = [groups] if isinstance(groups, dict) else groups
+        if not isinstance(groups, list) or len(groups) == 1:
+            return groups
+        return [
+            {"name": f"group{place}"} | group if isinstance(group, dict) else group
+            for place, group in enumerate(groups, 1)
+        ]
+
+    @field_validator("users")
+    @classmethod
+    def _distinct(cls, groups: list[GroupOptions]) -> list[GroupOptions]:
+        names = [group.name for group in groups]
+        for name in names:
+            if names.count(name) > 1:
+                raise InputError(f"two groups are named '{name}'")
+        return groups
+
+    @classmethod
+    def load(cls, source: str | os.PathLike[str]) -> Self:
+        """Read a TOML file, or the bundled scenario of this name."""
+        return cls(**files.read(files.locate(source)))
+
+    def replace(self, changes: Mapping[str, Any]) -> Self:
+        """A copy with dotted keys set, as in `{"world.n": 400, "users.NAME.prior": "noisy"}`."""
+        tables = self.model_dump(exclude_none=True)
+        for key, value in changes.items():
+            tables = keys.assign(tables, key, value)
+        return type(self)(**tables)
+
+    def to_toml(self) -> str:
+        """A scenario file that spells out every key."""
+        return files.write(self.model_dump(mode="json", exclude_none=True))
+
+    @property
+    def reloadable(self) -> bool:
+        """Whether a file can hold it, which it cannot if it holds a Python object of your own."""
+        return not any(
+            (isinstance(part, Kind) and not part.built_in)
+            or (isinstance(part, Cost) and part.function is not None)
+            for part in _parts(self)
+        )
+
+    def validate_game(self) -> None:
+        """Refuse keys that are each valid but do not fit together."""
+        world = self.world.build()
+        self.reports.limits(world)
+        self.statistician.require(world, self.world.n)
+        for group in self.users:
+            with under(f"users.{group.name}.prior"):
+                group.prior.moments(world)
+
+    def game(self, n: int | None = None) -> Game:
+        """The game with a sample of n rows; `world.n` by default."""
+        world, n = self.world.build(), n or self.world.n
+        limits, groups = self.reports.limits(world), tuple(self.users)
+        fitter = self.statistician.fitter(n, limits, groups, self.seed)
+        return Game(Experiment(world, n, fitter), limits, groups, self.tolerance, self.seed)
+
+
+def as_scenario(source: Scenario | str | os.PathLike[str]) -> Scenario:
+    """The scenario itself, or the one at this path or of this bundled name."""
+    return source if isinstance(source, Scenario) else Scenario.load(source)

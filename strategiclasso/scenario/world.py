@@ -1,0 +1,58 @@
+"""The `[world]` table."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from strategiclasso.runtime.errors import InputError
+from strategiclasso.runtime.kinds import Chosen
+from strategiclasso.runtime.options import Number, Options, Whole, under
+from strategiclasso.world import Attributes, Noise, World, attributes, noise
+from strategiclasso.world.coefficients import Coefficients, Paper, resolve
+
+MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 1_000_000, 2_500, 100_000_000
+_USUAL_P = 100
+
+
+def check_size(n: int, p: int) -> None:
+    """Refuse a sample that is beyond the stated limits."""
+    if n > MOST_ROWS or p > MOST_COLUMNS or n * p > MOST_CELLS:
+        raise InputError(
+            f"a sample of {n:,} rows and {p:,} attributes is too large; the limits are "
+            f"{MOST_ROWS:,} rows, {MOST_COLUMNS:,} attributes and {MOST_CELLS:,} cells"
+        )
+
+
+class WorldOptions(Options):
+    """The truth: attributes, coefficients and noise."""
+
+    n: Whole = Field(200, ge=2, le=MOST_ROWS)
+    """The rows in the statistician's sample."""
+    p: Whole | None = Field(None, ge=1, le=MOST_COLUMNS)
+    """The number of attributes. If left out: as many as `beta` or the points list, else 100."""
+    beta: Coefficients = Paper()
+    """The true coefficients: a list of numbers, or a pattern."""
+    intercept: Number = 0.0
+    """The ideal option of a user whose attributes are all 0."""
+    attributes: Annotated[Attributes, Chosen] = attributes.Normal()
+    """The distribution of the statistician's rows."""
+    noise: Annotated[Noise, Chosen] = noise.Normal()
+    """The noise in her outcomes."""
+    new_users: Annotated[Attributes, Chosen] | None = None
+    """The distribution of the users' attributes; as `attributes` if left out."""
+
+    def build(self) -> World:
+        """The world that these options describe."""
+        users = self.new_users or self.attributes
+        listed = len(self.beta) if isinstance(self.beta, list) else None
+        p = self.p or listed or self.attributes.width or users.width or _USUAL_P
+        with under("world.n and world.p"):
+            check_size(self.n, p)
+        with under("world.beta"):
+            beta = resolve(self.beta, p)
+        for key, distribution in (("attributes", self.attributes), ("new_users", users)):
+            with under(f"world.{key}"):
+                if distribution.width not in (None, p):
+                    raise InputError(f"the rows have {distribution.width} numbers, but p is {p}")
+                distribution.moments(p)
+        return World(beta, self.intercept, self.attributes, self.noise, users)

@@ -1,0 +1,1 @@
+"""How each side plays: the behaviours of users, and statisticians who foresee them."""

@@ -1,0 +1,1 @@
+"""The public functions: each takes a scenario and returns a typed result."""

@@ -1,0 +1,75 @@
+"""`check`: is telling the truth a Nash equilibrium?"""
+
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+from strategiclasso.incentives.finding import Finding
+from strategiclasso.incentives.verdict import Judgement, judge
+from strategiclasso.runtime import parallel
+from strategiclasso.scenario.scenario import Scenario, as_scenario
+from strategiclasso.studies.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def finding_row(found: Finding) -> dict[str, object]:
+    """One group's finding as a row of a tidy table."""
+    return {
+        "group": found.name,
+        "verdict": found.verdict,
+        "stake": found.stake,
+        "truthful_loss": found.truthful_loss.mean,
+        "truthful_loss_se": found.truthful_loss.se,
+        "regret_lower": found.regret.lower,
+        "regret_upper": found.regret.upper,
+        "gain": found.gain.mean,
+        "gain_se": found.gain.se,
+        "share_gaining": found.share_gaining,
+        "lambda": found.lam,
+        "model_size": found.size,
+        "uninformative": found.uninformative,
+        "worse_than_constant": found.worse_than_constant,
+        "fits": found.fits,
+        "unconverged": found.unconverged,
+    }
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Check(Result, Judgement):
+    """The verdict on a scenario."""
+
+    command: ClassVar[str] = "check"
+    scenario: Scenario
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """A row for each group."""
+        import pandas as pd
+
+        return pd.DataFrame([finding_row(group) for group in self.groups])
+
+    @property
+    def lies(self) -> "pd.DataFrame":
+        """A row for each group and family: its held-out mean gain and standard error."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            {"group": group.name, "lie": name, "gain": gain.mean, "se": gain.se}
+            for group in self.groups
+            for name, gain in group.lies.items()
+        )
+
+
+def check(
+    scenario: Scenario | str | os.PathLike[str], *, fits: int | None = None, jobs: int | None = None
+) -> Check:
+    """Bracket every group's regret, adding fits until the verdict is clear or the budget is spent.
+
+    `fits` runs exactly that many under each prior instead. `jobs` defaults to all cores.
+    """
+    scenario = as_scenario(scenario)
+    with parallel.workers(jobs):
+        judgement, _ = judge(scenario.game(), budget=scenario.budget, fits=fits)
+    return Check(**vars(judgement), scenario=scenario)

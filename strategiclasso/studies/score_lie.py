@@ -1,0 +1,81 @@
+"""`score_lie`: what would users gain if all of them told one fixed lie?"""
+
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+from strategiclasso.incentives.estimate import Estimate, Interval
+from strategiclasso.incentives.fixed import FixedLie, fixed_moves
+from strategiclasso.incentives.moments import simulate
+from strategiclasso.incentives.regret import blocks_for, held_out_gain, users_for
+from strategiclasso.incentives.verdict import check_fits
+from strategiclasso.runtime import parallel
+from strategiclasso.runtime.errors import InputError, nearest
+from strategiclasso.scenario.scenario import Scenario, as_scenario
+from strategiclasso.studies.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False)
+class LieScore(Result):
+    """A fixed lie's mean gain for one group, net of cost, in units of loss."""
+
+    command: ClassVar[str] = "score_lie"
+    scenario: Scenario
+    group: str
+    gain: float
+    se: float
+    interval: Interval
+    """95%."""
+    truthful_loss: float
+    stake: float
+    fits: int
+    unconverged: int
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """Its figures as one row."""
+        import pandas as pd
+
+        row = vars(self) | vars(self.interval)
+        return pd.DataFrame([row]).drop(columns=["scenario", "interval"])
+
+
+def score_lie(
+    scenario: Scenario | str | os.PathLike[str],
+    lie: FixedLie,
+    *,
+    group: str | None = None,
+    fits: int = 4000,
+    jobs: int | None = None,
+) -> LieScore:
+    """Score `lie`, a function from one user's vector of attributes to her report.
+
+    It is scored under the prior and the cost of `group`, the scenario's first by default.
+    """
+    scenario = as_scenario(scenario)
+    check_fits(fits)
+    groups = {each.name: each for each in scenario.users}
+    if group is not None and group not in groups:
+        raise InputError(f"there is no group '{group}'; {nearest(group, groups)}")
+    liars = groups[group or scenario.users[0].name]
+    with parallel.workers(jobs):
+        game, seed = scenario.game(), (scenario.seed, "fixed lie")
+        p = game.world.p
+        count = users_for(4 * fits, p, liars)
+        users, moves = fixed_moves(lie, game.world, liars.cost, count, seed)
+        blocks = simulate(game.experiment, liars.prior, fits, blocks_for(p), seed)
+        gain = held_out_gain(users, moves, blocks, game, liars)
+    return LieScore(
+        scenario=scenario,
+        group=liars.name,
+        gain=gain.mean,
+        se=gain.se,
+        interval=gain.interval,
+        truthful_loss=Estimate.of([block.truthful_loss for block in blocks]).mean,
+        stake=liars.prior.stake(game.world),
+        fits=fits,
+        unconverged=round(sum(block.unconverged * block.count for block in blocks)),
+    )

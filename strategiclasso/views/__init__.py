@@ -1,0 +1,1 @@
+"""Terminal tables, figures, the HTML report and the dashboard."""

@@ -1,0 +1,47 @@
+"""What all figures share: their look, safe text, and PNG bytes."""
+
+import io
+import textwrap
+import warnings
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+_DPI = 120
+_CHARACTERS_AN_INCH = 10
+
+
+class Chart(Figure):
+    """A figure that a notebook displays without pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        return png(self)
+
+
+def plain(text: str) -> str:
+    """A user's text as a label: `$` starts no mathematics, and `_` hides no legend entry."""
+    return (" " if text.startswith("_") else "") + text.replace("$", r"\$")
+
+
+def chart(
+    title: str, rows: int = 1, columns: int = 1, *, size: tuple[float, float] = (8, 4.5)
+) -> tuple[Figure, list[Axes]]:
+    """A figure whose title states a finding, and its panels, row by row."""
+    figure = Chart(figsize=size, dpi=_DPI, layout="constrained")
+    wrapped = textwrap.fill(title, int(size[0] * _CHARACTERS_AN_INCH))
+    figure.suptitle(plain(wrapped), x=0.01, ha="left", fontsize=12, fontweight="bold")
+    panels = list(figure.subplots(rows, columns, squeeze=False).flat)
+    for panel in panels:
+        panel.spines[["top", "right"]].set_visible(False)
+        panel.grid(color="#E8E8E8")
+        panel.set_axisbelow(True)
+    return figure, panels
+
+
+def png(figure: Figure) -> bytes:
+    """The figure as a PNG file."""
+    buffer = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # in a user's own names
+        figure.savefig(buffer, format="png", metadata={"Software": None})
+    return buffer.getvalue()

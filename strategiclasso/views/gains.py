@@ -1,0 +1,34 @@
+"""The figure of a verdict: each family's gain and the regret, against the tolerance."""
+
+from matplotlib.figure import Figure
+
+from strategiclasso.incentives.verdict import Judgement
+from strategiclasso.views import palette
+from strategiclasso.views.figures import chart, plain
+from strategiclasso.views.verdict import lie_title
+
+_FINDINGS = {
+    "not_equilibrium": "Lying pays: regret is above the tolerance",
+    "equilibrium": "No lie pays more than the tolerance",
+    "undecided": "Undecided: the fits cannot yet place regret on one side of the tolerance",
+}
+
+
+def gains_figure(judgement: Judgement) -> Figure:
+    """A panel for each group."""
+    groups = judgement.groups
+    height = 0.6 + sum(1.1 + 0.3 * (len(group.lies) + 1) for group in groups)
+    figure, panels = chart(_FINDINGS[judgement.verdict], len(groups), size=(8, height))
+    for panel, group in zip(panels, groups, strict=True):
+        for row, (name, gain) in enumerate(group.lies.items()):
+            panel.barh(row, gain.mean, 0.6, xerr=gain.margin(), color=palette.lie(name), capsize=3)
+        bounds, row = [group.regret.lower, group.regret.upper], len(group.lies)
+        panel.plot(bounds, [row, row], "|-", color=palette.BLACK, linewidth=3, markersize=12)
+        threshold = judgement.tolerance * group.stake
+        panel.axvline(threshold, color=palette.GREY, linestyle="--", label="tolerance")
+        names = [plain(lie_title(name)) for name in group.lies]
+        panel.set_yticks(range(row + 1), [*names, "regret (bounds)"])
+        panel.set(ylim=(row + 0.6, -0.6), xlabel="Mean gain in squared error, with 95% intervals")
+        panel.set_title(plain(group.name), loc="left", fontsize=11)
+        panel.legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 0.97), borderpad=0)
+    return figure

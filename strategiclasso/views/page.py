@@ -1,0 +1,81 @@
+"""A result as a list of blocks, which the terminal, the report and notebooks each render.
+
+All text in a block is plain text: every renderer escapes it.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Tone = Literal["plain", "good", "bad", "unsure", "note"]
+
+
+@dataclass(frozen=True)
+class Heading:
+    """The start of a section."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Text:
+    """A paragraph. `good`, `bad` and `unsure` mark a finding; `note` marks small print."""
+
+    text: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Code:
+    """Lines to copy as they are."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """Formatted cells. The first `labels` columns are aligned left, the others right."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    caption: str = ""
+    labels: int = 1
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A figure, drawn only where it is shown."""
+
+    draw: Callable[[], "Figure"]
+    caption: str
+
+
+@dataclass(frozen=True)
+class Detail:
+    """Blocks for the report alone, which the terminal and notebooks leave out."""
+
+    blocks: Sequence["Block"]
+
+
+Block = Heading | Text | Code | Table | Picture | Detail
+
+
+@dataclass(frozen=True)
+class Page:
+    """A whole result. Its first picture is what `.plot()` returns."""
+
+    title: str
+    blocks: Sequence[Block]
+
+    def flat(self, *, detail: bool) -> list[Block]:
+        """The blocks, with those of each `Detail` in its place or left out."""
+        flat: list[Block] = []
+        for block in self.blocks:
+            if not isinstance(block, Detail):
+                flat.append(block)
+            elif detail:
+                flat += Page(self.title, block.blocks).flat(detail=True)
+        return flat

@@ -1,0 +1,103 @@
+"""From a result to its view: the module of `views` that is named after its command.
+
+A view defines `page(result)`, `document(result)` (what `--json` prints), and `FILES`, which maps
+each file's name to the function that makes its content from the result.
+"""
+
+import importlib
+import io
+import platform
+from importlib import metadata
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from strategiclasso.runtime import folders
+from strategiclasso.views import exports
+from strategiclasso.views.page import Page, Picture
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FORMAT = 1
+"""The version of a result folder's layout."""
+
+_LIBRARIES = ("strategiclasso", "numpy", "scipy", "numba", "pandas", "scikit-learn", "mesa")
+
+
+def _view(command: str) -> ModuleType:
+    return importlib.import_module(f"strategiclasso.views.{command}")
+
+
+def page(result: Any) -> Page:
+    """The result's page."""
+    return _view(result.command).page(result)
+
+
+def document(result: Any) -> dict[str, Any]:
+    """The result as plain data."""
+    return exports.finite(_view(result.command).document(result))
+
+
+def figure(result: Any) -> "Figure":
+    """The first picture of the result's page."""
+    blocks = page(result).flat(detail=True)
+    return next(block for block in blocks if isinstance(block, Picture)).draw()
+
+
+def text(result: Any) -> str:
+    """What the command prints."""
+    from rich.console import Console
+
+    from strategiclasso.views import terminal
+
+    printed = io.StringIO()
+    terminal.show(page(result), Console(file=printed, force_terminal=False, force_jupyter=False))
+    return printed.getvalue().rstrip()
+
+
+def fragment(result: Any) -> str:
+    """What a notebook displays."""
+    from strategiclasso.views import html
+
+    return html.fragment(page(result))
+
+
+def report(result: Any) -> str:
+    """The content of `report.html`."""
+    from strategiclasso.views import html
+
+    return html.report(page(result))
+
+
+def picture(result: Any) -> bytes:
+    """The main figure as a PNG file."""
+    from strategiclasso.views.figures import png
+
+    return png(figure(result))
+
+
+def json_file(result: Any) -> str:
+    """The document as a JSON file."""
+    return exports.json_text(document(result))
+
+
+def check_folder(command: str, folder: Path) -> None:
+    """Refuse, before any work is done, a folder that the command's result could not go to."""
+    folders.check_writable(folder, [*_view(command).FILES, "scenario.toml"])
+
+
+def save(result: Any, folder: Path) -> Path:
+    """Write the result's files, its resolved scenario and a manifest."""
+    files = {name: make(result) for name, make in _view(result.command).FILES.items()}
+    files["scenario.toml"] = result.scenario.to_toml()
+    about = {
+        "format": FORMAT,
+        "command": result.command,
+        "seed": result.scenario.seed,
+        "reloadable": result.scenario.reloadable,
+        "versions": {"python": platform.python_version()}
+        | {name: metadata.version(name) for name in _LIBRARIES},
+    }
+    folders.write_folder(folder, files, about)
+    return folder

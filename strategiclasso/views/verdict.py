@@ -1,0 +1,203 @@
+"""A verdict in words, tables and JSON, for every result that holds one."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from strategiclasso.incentives.finding import Example, Finding
+from strategiclasso.incentives.game import Group
+from strategiclasso.incentives.lies import Lie
+from strategiclasso.incentives.regret import UNION
+from strategiclasso.incentives.verdict import FITS_TO_CERTIFY, Judgement
+from strategiclasso.views.numbers import number, percent, ratio, span, with_error
+from strategiclasso.views.page import Block, Heading, Table, Text, Tone
+
+TONES: dict[str, Tone] = {"equilibrium": "good", "not_equilibrium": "bad", "undecided": "unsure"}
+
+GLOSSARY = Text(
+    "Loss is the squared error of a user's prediction. Regret is the mean loss that users would "
+    "save by their best reports, net of cost; all its bounds hold together with 95% confidence. "
+    "The stake is the variance of users' ideal options. ± is one standard error.",
+    "note",
+)
+
+_ATTRIBUTES_SHOWN = 6
+
+
+def lie_title(name: str) -> str:
+    """A family's name in a report."""
+    return Lie.kinds()[name]().title if name in Lie.kinds() else name
+
+
+def share_of(found: Finding, whole: float) -> str:
+    """The regret's bounds as shares of the stake or of the truthful loss."""
+    bounds = found.regret.lower, found.regret.upper
+    return span(*(percent(ratio(bound, whole)) for bound in bounds))
+
+
+def headline(judgement: Judgement) -> Text:
+    """The verdict in one sentence."""
+    tolerance = f"{100 * judgement.tolerance:g}% of the stake"
+    if judgement.verdict == "not_equilibrium":
+        liars = [f"'{g.name}'" for g in judgement.groups if g.verdict == "not_equilibrium"]
+        said = f"Lying pays: {' and '.join(liars)} would gain more than {tolerance}."
+    elif judgement.verdict == "equilibrium":
+        said = (
+            f"Telling the truth is an approximate Nash equilibrium: on average no group gains "
+            f"more than {tolerance} by the lies listed, under its prior."
+        )
+    else:
+        said = f"After {judgement.fits:,} fits, regret may be above or below {tolerance}. "
+        if all(g.regret.upper <= judgement.tolerance * g.stake for g in judgement.groups):
+            said = (
+                f"Regret looks below {tolerance}, but certifying that takes at least "
+                f"{FITS_TO_CERTIFY:,} fits, and enough to expect each rare value ten times. "
+            )
+        said += (
+            f"About {judgement.fits_needed - judgement.fits:,} more fits should decide "
+            f"(budget = {judgement.fits_needed})."
+            if judgement.fits_needed
+            else "More fits will not help: regret is too near the tolerance, or a search leaves "
+            "a gap between the bounds."
+        )
+    return Text(f"Verdict: {judgement.verdict}. {said}", TONES[judgement.verdict])
+
+
+def cautions(found: Finding) -> list[Block]:
+    """What a reader must know before she relies on a group's figures."""
+    said = []
+    if found.uninformative:
+        said.append(
+            "The model is uninformative: its predictions hardly differ between users, or nothing "
+            "is at stake, so honesty under it means little."
+        )
+    elif found.worse_than_constant:
+        said.append("The model loses more than predicting one constant for everybody would.")
+    if found.unconverged:
+        said.append(f"{found.unconverged:,} of {found.fits:,} fits did not converge.")
+    blocks: list[Block] = [Text(text, "unsure") for text in said]
+    if found.approximate:
+        reason = "the users' attributes have no fourth moment, or a rare value was seldom drawn"
+        blocks.append(Text(f"The upper bound is approximate: {reason}.", "note"))
+    return blocks
+
+
+def summary(found: Finding, tolerance: float) -> Text:
+    """Who gains, how much and how."""
+    loss = found.truthful_loss.mean
+    said = (
+        f"Truthful users lose {number(loss)}. Regret is "
+        f"{span(number(found.regret.lower), number(found.regret.upper))}: "
+        f"{share_of(found, found.stake)} of the stake ({number(found.stake)}), and "
+        f"{share_of(found, loss)} of the truthful loss. {percent(found.share_gaining)} of users "
+        f"gain more than the tolerance ({number(tolerance * found.stake)})"
+    )
+    if found.share_gaining == 0:
+        return Text(f"{said} by any lie that was found.")
+    if found.best_lie == UNION:
+        return Text(f"{said} when each picks her own family of lies.")
+    return Text(f"{said} by the family '{lie_title(found.best_lie)}'.")
+
+
+def gains_table(found: Finding) -> Table:
+    """Each family's gain."""
+    rows = [
+        [
+            lie_title(name),
+            with_error(gain.mean, gain.se),
+            percent(ratio(gain.mean, found.stake)),
+            percent(ratio(gain.mean, found.truthful_loss.mean)),
+        ]
+        for name, gain in found.lies.items()
+    ]
+    return Table(["lie", "held-out gain", "of stake", "of truthful loss"], rows)
+
+
+def told(value: float | str) -> str:
+    """An attribute's value."""
+    return value if isinstance(value, str) else f"{value:.4g}"
+
+
+def example_table(example: Example) -> Table:
+    """One user's truth beside her best report."""
+    changed = list(example.effects)
+    rows = [
+        [name, told(example.truth[name]), told(example.report[name])]
+        for name in changed[:_ATTRIBUTES_SHOWN]
+    ]
+    if rest := changed[_ATTRIBUTES_SHOWN:]:
+        rows.append([f"{len(rest)} more", "...", "..."])
+    predictions = example.truthful_prediction, example.lying_prediction
+    rows.append(["mean prediction", *(number(value, 4) for value in predictions)])
+    caption = (
+        f"The median user who gains saves {number(example.gain)}. She expects her ideal option "
+        f"to be {number(example.ideal, 4)}."
+    )
+    return Table(["attribute", "truth", "best report"], rows, caption)
+
+
+def _covered(group: Group) -> str:
+    cost = group.cost
+    terms = [f"{k} {v:g}" for k, v in vars(cost).items() if k != "function" and v]
+    terms += ["own function"] if cost.function else []
+    lies = ", ".join(lie.label for lie in group.lies)
+    prior = group.prior.label if len(group.prior.label) <= 60 else group.prior.name
+    return f"prior {prior}; lies {lies}; " + (f"cost {', '.join(terms)}" if terms else "no cost")
+
+
+def group_blocks(judgement: Judgement, groups: Sequence[Group]) -> list[Block]:
+    """A section for each group, which names the prior and the lies that its finding covers."""
+    blocks: list[Block] = []
+    for found, group in zip(judgement.groups, groups, strict=True):
+        blocks += [
+            Heading(f"{found.name}: {found.verdict} ({_covered(group)})"),
+            summary(found, judgement.tolerance),
+            *cautions(found),
+            gains_table(found),
+        ]
+        if found.example:
+            blocks.append(example_table(found.example))
+    if any(g.prior.kind == "informed" and any(lie.everything for lie in g.lies) for g in groups):
+        worst = (
+            "Users who know β and may report anything are the worst case: they can undo most "
+            "of any model's error. Uncertain priors and limited lies tell policies apart."
+        )
+        blocks.append(Text(worst, "note"))
+    return blocks
+
+
+def group_document(found: Finding) -> dict[str, Any]:
+    """One group's finding as JSON."""
+    return {
+        "name": found.name,
+        "prior": found.prior,
+        "verdict": found.verdict,
+        "fits": found.fits,
+        "stake": found.stake,
+        "truthful_loss": found.truthful_loss.mean,
+        "truthful_loss_se": found.truthful_loss.se,
+        "regret": asdict(found.regret) | {"approximate": found.approximate},
+        "share_gaining": found.share_gaining,
+        "best_lie": found.best_lie,
+        "lies": {name: {"gain": gain.mean, "se": gain.se} for name, gain in found.lies.items()},
+        "uninformative": found.uninformative,
+        "worse_than_constant": found.worse_than_constant,
+        "lambda": found.lam,
+        "model_size": found.size,
+        "unconverged": found.unconverged,
+        "example": found.example and asdict(found.example),
+    }
+
+
+def verdict_document(judgement: Judgement) -> dict[str, Any]:
+    """A verdict as JSON."""
+    return {
+        "verdict": judgement.verdict,
+        "uninformative": judgement.uninformative,
+        "passes_gate": judgement.passes_gate,
+        "tolerance": judgement.tolerance,
+        "n": judgement.n,
+        "fits": judgement.fits,
+        "fits_needed": judgement.fits_needed,
+        "groups": [group_document(found) for found in judgement.groups],
+    }

@@ -1,0 +1,141 @@
+"""The world: who the users are, their ideal options, and what the statistician's rows look like.
+
+A *coefficient vector* has p + 1 entries: β, then the ideal option of a user at `World.origin`.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from strategiclasso.runtime.arrays import Floats
+from strategiclasso.world.attributes import Attributes
+from strategiclasso.world.noise import Noise
+
+
+@dataclass(frozen=True, eq=False)
+class Attribute:
+    """One thing that a user reports. A category fills several adjacent columns."""
+
+    name: str
+    columns: slice
+    levels: Floats | None = None
+    """The only values that it can have, one row a level; None for a number."""
+    labels: tuple[str, ...] = ()
+    """The levels' names."""
+
+    def told(self, row: Floats) -> float | str:
+        """Its value in a row of all columns: a number, or a level's name."""
+        if self.levels is None:
+            return float(row[self.columns][0])
+        return self.labels[int(np.abs(self.levels - row[self.columns]).sum(axis=1).argmin())]
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """People's true attributes, and a factor on the noise in each one's outcome."""
+
+    x: Floats
+    spread: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    """The truth behind one game."""
+
+    beta: Floats
+    intercept: float
+    attributes: Attributes
+    noise: Noise
+    new_users: Attributes
+
+    @property
+    def p(self) -> int:
+        """The number of columns."""
+        return len(self.beta)
+
+    @cached_property
+    def fields(self) -> tuple[Attribute, ...]:
+        """The attributes, in the order of their columns."""
+        return tuple(Attribute(f"x{j + 1}", slice(j, j + 1)) for j in range(self.p))
+
+    @cached_property
+    def origin(self) -> Floats:
+        """The attributes at which the ideal option is `intercept`."""
+        return np.zeros(self.p)
+
+    @property
+    def coefficients(self) -> Floats:
+        """The true coefficient vector."""
+        return np.append(self.beta, self.intercept)
+
+    @cached_property
+    def sample_moments(self) -> tuple[Floats, Floats]:
+        """The mean and covariance of the statistician's rows."""
+        return self.attributes.moments(self.p)
+
+    @cached_property
+    def user_moments(self) -> tuple[Floats, Floats]:
+        """The mean and covariance of the users' attributes."""
+        same = self.new_users is self.attributes
+        return self.sample_moments if same else self.new_users.moments(self.p)
+
+    @property
+    def center(self) -> Floats:
+        """The users' mean attributes."""
+        return self.user_moments[0]
+
+    @cached_property
+    def scale(self) -> Floats:
+        """Each column's standard deviation in the statistician's population: the unit of lies.
+
+        A constant column takes the users' standard deviation, else its own size, else 1.
+        """
+        sample, users = (np.sqrt(np.diag(m[1])) for m in (self.sample_moments, self.user_moments))
+        choices = [sample, users, np.abs(self.center)]
+        return np.select([choice > 0 for choice in choices], choices, default=1.0)
+
+    @cached_property
+    def user_covariance(self) -> Floats:
+        """The covariance of the users' attributes, in units of `scale`."""
+        return self.user_moments[1] / np.outer(self.scale, self.scale)
+
+    @cached_property
+    def typical(self) -> Floats:
+        """Each attribute's mean or, for one with levels and for 0/1, its most frequent value."""
+        mean = self.sample_moments[0]
+        typical = mean.copy()
+        for field in self.fields:
+            shares = mean[field.columns]
+            if field.levels is not None and len(shares) > 1:
+                most = np.argmax([1 - shares.sum(), *shares])
+                typical[field.columns] = np.arange(1, len(shares) + 1) == most
+            elif np.array_equal(self.occurring(field.columns.start), [0, 1]):  # type: ignore[arg-type]
+                typical[field.columns] = shares > 0.5
+        return typical
+
+    def occurring(self, column: int) -> Floats | None:
+        """The sorted values of a column among sample and users; None where any value occurs."""
+        sample = self.attributes.occurring(column)
+        if sample is None or self.new_users is self.attributes:
+            return sample
+        users = self.new_users.occurring(column)
+        return None if users is None else np.union1d(sample, users)
+
+    def draw_rows(self, rng: np.random.Generator, count: int, n: int) -> Rows:
+        """The rows of `count` samples of size n."""
+        return Rows(self.attributes.draw(rng, (count, n), self.p), np.ones((count, n)))
+
+    def draw_users(self, rng: np.random.Generator, count: int) -> Rows:
+        """`count` users."""
+        return Rows(self.new_users.draw(rng, (count,), self.p), np.ones(count))
+
+    def ideal(self, x: Floats, coefficients: Floats) -> Floats:
+        """Ideal options: (n,) for rows and one vector, (B, n) for B samples and B vectors."""
+        beta, level = coefficients[..., :-1], coefficients[..., -1]
+        return (x @ beta[..., None])[..., 0] + (level - beta @ self.origin)[..., None]
+
+    def outcomes(self, rng: np.random.Generator, rows: Rows, coefficients: Floats) -> Floats:
+        """The rows' ideal options plus fresh noise."""
+        first = (rows.x[..., 0] - self.sample_moments[0][0]) / self.scale[0]
+        return self.ideal(rows.x, coefficients) + rows.spread * self.noise.draw(rng, first)
