@@ -1,0 +1,102 @@
+"""A scikit-learn regressor or Pipeline as the statistician's estimator."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import clone
+
+from strategiclasso.estimation.estimator import Estimator
+from strategiclasso.estimation.fits import Fits
+from strategiclasso.estimation.samples import Samples
+from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.errors import InputError
+
+_CHECKED_ROWS = 32
+_AFFINE = 1e-6
+"""How far a prediction may be from the affine map, as a share of the predictions' size."""
+
+
+class External(Estimator):
+    """A regressor whose prediction is affine in the attributes, cloned and fitted to each sample.
+
+    It receives the raw columns: scaling, the intercept and any cross-validation are its own.
+    """
+
+    holds_gil: ClassVar[bool] = True
+    unit_free: ClassVar[bool] = False
+
+    regressor: Any
+    """Anything with `fit(x, y)` and `predict(x)`."""
+
+    @classmethod
+    def wrapping(cls, regressor: Any) -> Self:
+        """Hold a copy, which later changes to the user's object do not reach."""
+        if isinstance(regressor, type):
+            raise InputError(f"pass an instance, {regressor.__name__}(), not the class")
+        return cls(regressor=clone(regressor, safe=False))
+
+    @property
+    def name(self) -> str:
+        """The regressor's class."""
+        return type(self.regressor).__name__
+
+    def fit(self, samples: Samples) -> Fits:
+        """Fit a clone to each sample, and read its coefficients from its predictions."""
+        coef, intercept = np.empty((samples.count, samples.p)), np.empty(samples.count)
+        converged = np.empty(samples.count, np.bool_)
+        for b, (x, y) in enumerate(zip(samples.x, samples.y, strict=True)):
+            model = self._seeded(samples.rng)
+            try:
+                model.fit(x.copy(), y.copy())
+                coef[b], intercept[b] = self._affine_map(model, x, samples.rng)
+            except InputError:
+                raise
+            except (ValueError, TypeError) as error:
+                raise InputError(f"the estimator '{self.name}' failed: {error}") from error
+            converged[b] = _stopped_early(model)
+        return Fits(coef, intercept, np.full(samples.count, np.nan), converged)
+
+    def _seeded(self, rng: np.random.Generator) -> Any:
+        model = clone(self.regressor, safe=False)
+        for key, value in model.get_params().items() if hasattr(model, "get_params") else ():
+            if key.rpartition("__")[2] == "random_state" and value is None:
+                model.set_params(**{key: int(rng.integers(2**32))})
+            elif getattr(value, "shuffle", False) and getattr(value, "random_state", 0) is None:
+                value.random_state = int(rng.integers(2**32))  # a splitter has no `set_params`
+        return model
+
+    def _affine_map(self, model: Any, x: Floats, rng: np.random.Generator) -> tuple[Floats, float]:
+        """Step each attribute by its own spread from the sample's centre, then check the map.
+
+        The check uses rows of the sample, points around them, and points far outside the sample,
+        where lies may go.
+        """
+        centre, p = x.mean(axis=0), x.shape[1]
+        spread = np.ptp(x, axis=0)
+        spread = np.where(spread > 0, spread, np.where(centre != 0, np.abs(centre), 1.0))
+        step = (centre + np.maximum(spread, 1e-3 * np.abs(centre))) - centre
+        reach = np.geomspace(0.1, 100, _CHECKED_ROWS)[:, None]
+        around = centre + reach * spread * rng.standard_normal((_CHECKED_ROWS, p))
+        checks = np.vstack([x[rng.integers(len(x), size=_CHECKED_ROWS)], around])
+        points = np.vstack([centre, centre + np.diag(step), checks])
+        predicted = np.asarray(model.predict(points), np.float64).reshape(len(points))
+        coef = (predicted[1 : p + 1] - predicted[0]) / step
+        level = abs(predicted[0]) + np.abs(centre) @ np.abs(coef)
+        distance = np.abs(checks - centre)
+        allowed = _AFFINE * (distance + spread) @ np.abs(coef)
+        allowed += 64 * np.finfo(np.float64).eps * level * (1 + (distance / step).sum(axis=1))
+        error = np.abs(predicted[p + 1 :] - predicted[0] - (checks - centre) @ coef)
+        if not (error <= allowed).all():
+            raise InputError(
+                f"the prediction of '{self.name}' is not affine in the attributes (an intercept "
+                "plus a weighted sum), which best responses need; use a linear model, with "
+                "linear steps only"
+            )
+        return coef, predicted[0] - centre @ coef
+
+
+def _stopped_early(model: Any) -> bool:
+    """False if the last step used all its iterations. Warnings cannot be caught thread by thread."""
+    last = model.steps[-1][1] if hasattr(model, "steps") else model
+    used, limit = getattr(last, "n_iter_", None), getattr(last, "max_iter", None)
+    return used is None or limit is None or limit < 0 or bool(np.max(used) < limit)

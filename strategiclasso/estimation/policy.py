@@ -1,0 +1,36 @@
+"""The role of a policy: how the statistician chooses λ."""
+
+from abc import abstractmethod
+from typing import ClassVar
+
+from strategiclasso.estimation.samples import Samples
+from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.errors import InputError
+from strategiclasso.runtime.kinds import Kind
+
+
+class Policy(Kind):
+    """How the statistician chooses λ. A subclass defines `choose`."""
+
+    role: ClassVar[str] = "policy"
+    lasso_only: ClassVar[bool] = False
+    """True where the rule is about the Lasso's λ, and means nothing for ridge."""
+    least_n: ClassVar[int] = 1
+    least_p: ClassVar[int] = 1
+
+    @abstractmethod
+    def choose(self, samples: Samples) -> float | Floats:
+        """One λ for all the samples, or one for each (B,)."""
+
+    def require(self, n: int, p: int) -> None:
+        """Raise an `InputError` if the rule is not defined for samples of this size."""
+        if p < self.least_p:
+            raise InputError(
+                f"the policy '{self.name}' needs at least {self.least_p} attributes "
+                f"(got p = {p}); use cv or fixed"
+            )
+        if n < self.least_n:
+            raise InputError(
+                f"the policy '{self.name}' needs at least {self.least_n} rows (got n = {n}); "
+                "use fixed"
+            )

@@ -1,0 +1,136 @@
+"""A batch of samples as a policy sees it."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from strategiclasso.estimation.fits import Fits, Path
+from strategiclasso.estimation.moments import Moments, moments
+from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from strategiclasso.estimation.estimator import Estimator
+
+
+class Samples:
+    """B samples of `n` rows and `p` attributes, and the estimator that will be fitted to them.
+
+    `x` (B, n, p) and `y` (B, n) are the data as given, which a policy must not modify; `moments`
+    holds them centred. An instance serves one call of `fit`, in one thread.
+    """
+
+    def __init__(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        rng: np.random.Generator,
+        estimator: "Estimator",
+        standardize: bool = True,
+        intercept: bool = True,
+        groups: ArrayLike | None = None,
+    ) -> None:
+        # numba would compile everything again for a read-only array.
+        self.x: Floats = np.require(x, np.float64, "CAWE")
+        self.y: Floats = np.require(y, np.float64, "CAWE")
+        if self.x.ndim != 3 or self.y.shape != self.x.shape[:2] or 0 in self.x.shape:
+            raise InputError(
+                "x needs the shape (samples, rows, attributes) and y (samples, rows), none of "
+                f"them 0 (got {self.x.shape} and {self.y.shape})"
+            )
+        self.count, self.n, self.p = self.x.shape
+        self.groups = None if groups is None else np.asarray(groups)
+        if self.groups is not None and self.groups.shape != (self.n,):
+            raise InputError(
+                f"groups needs one entry for each of {self.n} rows (got {self.groups.shape})"
+            )
+        self.rng, self.estimator = rng, estimator
+        self.standardize, self.intercept = bool(standardize), bool(intercept)
+        self.moments: Moments = moments(self.x, self.y, self.intercept)
+        self.loadings: Floats = np.ones((self.count, self.p))
+        self._latest: Path | None = None
+        self._converged = np.ones(self.count, np.bool_)
+
+    @cached_property
+    def scale(self) -> Floats:
+        """(B, p): what standardising divides each column by; 1 if it is off or nothing varies."""
+        variance = self.moments.x_variance
+        return np.sqrt(np.where((variance > 0) & self.standardize, variance, 1.0))
+
+    @property
+    def lambda_max(self) -> Floats:
+        """(B,): the least λ that selects nothing. For ridge, one that shrinks by over 99%."""
+        return self.estimator.lambda_max(self)
+
+    def grid(self, count: int = 100, depth: float | None = None) -> Floats:
+        """(B, count): λ falling geometrically from `lambda_max` to `depth` times it."""
+        depth = self.estimator.depth(self.p) if depth is None else depth
+        return self.lambda_max[:, None] * depth ** (np.arange(count) / max(count - 1, 1))
+
+    def path(
+        self, grid: ArrayLike, *, max_size: int | None = None, estimator: "Estimator | None" = None
+    ) -> Path:
+        """Fit at each λ of `grid`, (L,) or (B, L). Falling order is the fastest.
+
+        With `max_size`, a falling path may stop at its first model with more coefficients than
+        that, and repeat it. `estimator` replaces the statistician's own for this call.
+        """
+        path = (estimator or self.estimator).path(self, self._as_grid(grid), max_size)
+        self._converged &= path.converged.all(axis=1)
+        if estimator is None or estimator == self.estimator:
+            self._latest, self._max_size = path, self.p if max_size is None else max_size
+        return path
+
+    def folds(self, count: int) -> Ints:
+        """(B, n): each row's fold, shuffled, with each group whole. At most one fold a group."""
+        group = np.arange(self.n)
+        if self.groups is not None:
+            group = np.unique(self.groups, return_inverse=True)[1]
+        if group.max() < 1:
+            raise InputError("cross-validation needs at least 2 distinct rows")
+        turns = np.tile(np.arange(group.max() + 1) % count, (self.count, 1))
+        return np.take(self.rng.permuted(turns, axis=1), group, axis=1)
+
+    def held_out_errors(self, grid: ArrayLike, folds: Ints) -> Floats:
+        """(B, K, L): the mean squared error in each fold of a fit to the other folds."""
+        folds = np.require(folds, np.int64, "CAWE")
+        if folds.shape != self.y.shape or folds.min() < 0 or not np.ptp(folds, axis=1).all():
+            raise InputError(f"folds needs the shape {self.y.shape} and 2 or more folds, from 0")
+        path, errors = self.estimator.cross_validate(self, self._as_grid(grid), folds)
+        self._converged &= path.converged.all(axis=1)
+        self._latest, self._max_size = path, self.p
+        return errors
+
+    def reweigh(self, loadings: ArrayLike) -> None:
+        """From now on, and in the final fit, multiply column j's penalty by `loadings[b, j]`."""
+        loadings = np.asarray(loadings, np.float64)
+        if loadings.shape not in ((self.p,), (self.count, self.p)) or not _usable(loadings):
+            raise InputError(f"loadings needs {self.p} finite numbers a sample, none negative")
+        self.loadings, self._latest = np.ones((self.count, self.p)) * loadings, None
+
+    def fit(self, lam: Floats) -> Fits:
+        """Each sample's model at its λ (B,), taken from the latest path if that holds it."""
+        if self._latest is not None:
+            found = (self._latest.lam == lam[:, None]) & (self._latest.df <= self._max_size)
+            if found.any(axis=1).all():
+                return replace(self._latest.at(found.argmax(axis=1)), converged=self._converged)
+        fits = self.path(lam[:, None]).at(np.zeros(self.count, np.int64))
+        return replace(fits, converged=self._converged)
+
+    def _as_grid(self, grid: ArrayLike) -> Floats:
+        grid = np.atleast_2d(np.asarray(grid, np.float64))
+        if grid.ndim != 2 or len(grid) not in (1, self.count) or not grid.size or not _usable(grid):
+            raise InputError(
+                f"a grid of λ needs the shape (L,) or ({self.count}, L) and finite values, none "
+                f"negative (got shape {grid.shape})"
+            )
+        full = np.empty((self.count, grid.shape[1]))
+        full[:] = grid
+        return full
+
+
+def _usable(values: Floats) -> bool:
+    return bool(values.min() >= 0 and values.max() < np.inf)
