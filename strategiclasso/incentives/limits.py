@@ -15,6 +15,7 @@ from strategiclasso.runtime.arrays import Bools, Floats
 from strategiclasso.runtime.errors import InputError, nearest
 from strategiclasso.runtime.options import Options
 from strategiclasso.world import Attribute, World
+from strategiclasso.world.tabular import TableWorld
 
 _SLACK = 1e-9  # standard deviations by which rounding may miss a bound or a level
 
@@ -120,7 +121,7 @@ class Reports(Options):
 
     domain: Literal["any", "range", "values"] | None = None
     """Any number, those within the population's range, or only those that occur in it. The
-    default is `any` in a synthetic world and `range` in a table."""
+    default is `any` in a synthetic world and `range`, for numbers without `bounds`, in a table."""
     default: Literal["zero", "typical"] | None = None
     """What the statistician sees of a withheld attribute: `zero`, the default in a synthetic
     world, or `typical` (the mean; the mode for levels and 0/1), the default in a table."""
@@ -135,21 +136,24 @@ class Reports(Options):
         movable = np.ones(world.p, dtype=bool)
         for name in self.locked:
             movable[_named(world, name, "locked").columns] = False
+        table, bounded = isinstance(world, TableWorld), set()
         for name, bounds in self.bounds.items():
-            field = _named(world, name, "bounds")
+            bounded.add(field := _named(world, name, "bounds"))
             if field.levels is not None:
                 raise InputError(f"reports.bounds: '{name}' has levels, so it takes no bounds")
             lower[field.columns], upper[field.columns] = bounds
         menus = []
         for field in world.fields:
             at, values = field.columns, field.levels
-            if values is None and self.domain in ("range", "values"):
+            domain = self.domain or ("range" if table and field not in bounded else "any")
+            if values is None and domain != "any":
                 values = self._occurring(world, field, lower[at][0], upper[at][0])
             if values is not None:
                 lower[at], upper[at] = values.min(axis=0), values.max(axis=0)
                 if movable[at].all() and (field.levels is not None or self.domain == "values"):
                     menus.append(Menu(at, values))
-        default = np.clip(world.typical if self.default == "typical" else 0.0, lower, upper)
+        typical = self.default == "typical" or (table and self.default is None)
+        default = np.clip(world.typical if typical else 0.0, lower, upper)
         for menu in menus:
             default[menu.columns] = menu.nearest(default[None])[0]
         return Limits(world, default, lower, upper, movable, tuple(menus))
@@ -159,7 +163,7 @@ class Reports(Options):
         values = world.occurring(field.columns.start)
         if values is None:
             return None
-        if self.domain == "range":
+        if self.domain != "values":
             values = np.array([values[0], values[-1], *np.clip([low, high], values[0], values[-1])])
         values = values[(values >= low) & (values <= high)]
         if not len(values):

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 
 from strategiclasso.incentives.costs import Cost
 from strategiclasso.incentives.experiment import Experiment
@@ -18,6 +19,7 @@ from strategiclasso.scenario import files, keys
 from strategiclasso.scenario.groups import GroupOptions
 from strategiclasso.scenario.play import PlayOptions
 from strategiclasso.scenario.statistician import StatisticianOptions
+from strategiclasso.scenario.table.options import TableOptions
 from strategiclasso.scenario.world import WorldOptions
 
 MOST_GROUPS = 50
@@ -31,6 +33,18 @@ def _parts(value: Any) -> Iterator[BaseModel]:
     if isinstance(value, list):
         for item in value:
             yield from _parts(item)
+
+
+def _table_of(tables: dict[str, Any]) -> Any:
+    """The `[world.table]` of tables that are not yet validated, if there is one."""
+    world = tables.get("world")
+    return world.get("table") if isinstance(world, dict) else getattr(world, "table", None)
+
+
+def _with_default(table: Any, key: str, value: str) -> Any:
+    if isinstance(table, list):
+        return [_with_default(item, key, value) for item in table]
+    return {key: value} | table if isinstance(table, dict) else table
 
 
 class Scenario(PlayOptions):
@@ -56,6 +70,17 @@ class Scenario(PlayOptions):
     # Pydantic would otherwise route its own validation through this `__init__`.
     __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
 
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_for_a_table(cls, tables: Any) -> Any:
+        """With a table as the world, the policy is `cv` and the prior `bootstrap` by default."""
+        if not isinstance(tables, dict) or _table_of(tables) is None:
+            return tables
+        return tables | {
+            "statistician": _with_default(tables.get("statistician", {}), "policy", "cv"),
+            "users": _with_default(tables.get("users", {}), "prior", "bootstrap"),
+        }
+
     @field_validator("users", mode="before")
     @classmethod
     def _named(cls, groups: Any) -> Any:
@@ -80,7 +105,11 @@ class Scenario(PlayOptions):
     @classmethod
     def load(cls, source: str | os.PathLike[str]) -> Self:
         """Read a TOML file, or the bundled scenario of this name."""
-        return cls(**files.read(files.locate(source)))
+        path = files.locate(source)
+        tables = files.read(path)
+        if isinstance(table := _table_of(tables), dict) and isinstance(table.get("path"), str):
+            table["path"] = str(path.parent / Path(table["path"]).expanduser())
+        return cls(**tables)
 
     def replace(self, changes: Mapping[str, Any]) -> Self:
         """A copy with dotted keys set, as in `{"world.n": 400, "users.NAME.prior": "noisy"}`."""
@@ -99,6 +128,7 @@ class Scenario(PlayOptions):
         return not any(
             (isinstance(part, Kind) and not part.built_in)
             or (isinstance(part, Cost) and part.function is not None)
+            or (isinstance(part, TableOptions) and part.frame is not None)
             for part in _parts(self)
         )
 

@@ -1,17 +1,19 @@
 """The `[world]` table."""
 
-from typing import Annotated
+from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Chosen
 from strategiclasso.runtime.options import Number, Options, Whole, under
+from strategiclasso.scenario.table.options import TableOptions
 from strategiclasso.world import Attributes, Noise, World, attributes, noise
 from strategiclasso.world.coefficients import Coefficients, Paper, resolve
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 1_000_000, 2_500, 100_000_000
 _USUAL_P = 100
+_SYNTHETIC = ("p", "beta", "intercept", "attributes", "noise", "new_users")
 
 
 def check_size(n: int, p: int) -> None:
@@ -24,10 +26,10 @@ def check_size(n: int, p: int) -> None:
 
 
 class WorldOptions(Options):
-    """The truth: attributes, coefficients and noise."""
+    """The truth: attributes, coefficients and noise, or a table that stands for all three."""
 
     n: Whole = Field(200, ge=2, le=MOST_ROWS)
-    """The rows in the statistician's sample."""
+    """The rows in the statistician's sample. With a table, as many as it has by default."""
     p: Whole | None = Field(None, ge=1, le=MOST_COLUMNS)
     """The number of attributes. If left out: as many as `beta` or the points list, else 100."""
     beta: Coefficients = Paper()
@@ -40,9 +42,34 @@ class WorldOptions(Options):
     """The noise in her outcomes."""
     new_users: Annotated[Attributes, Chosen] | None = None
     """The distribution of the users' attributes; as `attributes` if left out."""
+    table: TableOptions | None = None
+    """A table of your own, in place of all the keys above but `n`."""
+
+    @model_validator(mode="after")
+    def _table_alone(self) -> Self:
+        if self.table is None:
+            return self
+        for key in _SYNTHETIC:
+            if getattr(self, key) != type(self).model_fields[key].default:
+                raise InputError(f"'{key}' describes a synthetic world, so a table takes none")
+        if "n" not in self.model_fields_set:
+            with under("table"):
+                vars(self)["n"] = len(self.table.design.y)
+        return self
+
+    @model_serializer(mode="wrap")
+    def _keys_in_use(self, dump: SerializerFunctionWrapHandler) -> Any:
+        unused = _SYNTHETIC if self.table else ()
+        return {key: value for key, value in dump(self).items() if key not in unused}
 
     def build(self) -> World:
         """The world that these options describe."""
+        if self.table:
+            with under("world.table"):
+                world = self.table.build()
+            with under("world.n"):
+                check_size(self.n, world.p)
+            return world
         users = self.new_users or self.attributes
         listed = len(self.beta) if isinstance(self.beta, list) else None
         p = self.p or listed or self.attributes.width or users.width or _USUAL_P

@@ -28,6 +28,8 @@ class Table:
     """Columns of floats or categories, with holes; indexed by the source's row numbers."""
     target: str
     outcomes: Floats
+    names: tuple[str, ...]
+    """All the source's columns, in its own order."""
     left_out: dict[str, str]
     """The other columns, each with the reason: `id`, `date`, `empty`, `constant` or `dropped`."""
     notes: tuple[str, ...]
@@ -81,7 +83,8 @@ def read_table(source: Path | pd.DataFrame, reading: Reading) -> Table:
     """Read, type and clean a table, or raise `InputError` where it is ambiguous."""
     notes: list[str] = []
     cells = read_cells(source, reading, notes)
-    names = sorted(cells.frame.columns, key=lambda name: (fold(name), name))
+    given = tuple(cells.frame.columns)
+    names = sorted(given, key=lambda name: (fold(name), name))
     target = find(reading.target, names, "--target")
     asked = _asked(reading, names, target)
     columns = {name: Column.read(name, cells.frame[name], reading.missing) for name in names}
@@ -117,4 +120,4 @@ def read_table(source: Path | pd.DataFrame, reading: Reading) -> Table:
     attributes = pd.DataFrame(typed, index=rows[kept])
     order = _in_order(attributes, outcomes)
     left_out = typist.left_out | {name: "dropped" for name in names if name not in used}
-    return Table(attributes.iloc[order], target, outcomes[order], left_out, tuple(notes))
+    return Table(attributes.iloc[order], target, outcomes[order], given, left_out, tuple(notes))

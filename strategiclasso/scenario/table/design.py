@@ -48,7 +48,7 @@ class Field:
         return np.array(self.levels, object)[self.codes(x)] if self.levels else x[:, self.start]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Design:
     """The table in numbers. A missing attribute stands at its default, as if withheld."""
 
@@ -60,6 +60,8 @@ class Design:
     """Each row's number in the file, or its label in the DataFrame."""
     records: Ints
     """Equal for rows that are copies of each other."""
+    names: tuple[str, ...]
+    """All the source's columns, in its own order."""
     left_out: dict[str, str]
     notes: tuple[str, ...]
 
@@ -121,7 +123,7 @@ def encode(table: Table) -> Design:
             x[rows, field.start + codes[rows] - 1] = 1.0
         else:
             x[:, field.start] = column.fillna(field.default)
-    y = table.outcomes
+    y = table.outcomes.astype(np.float64)
     differs = (x[1:] != x[:-1]).any(axis=1) | (y[1:] != y[:-1])  # sorted, so copies are neighbours
     notes = [*table.notes, *_holes(table.attributes)]
     if copies := int((~differs).sum()):
@@ -131,4 +133,6 @@ def encode(table: Table) -> Design:
         )
     records = np.concatenate([[0], np.cumsum(differs)])
     rows = table.attributes.index.to_numpy()
-    return Design(x, y, table.target, tuple(fields), rows, records, table.left_out, tuple(notes))
+    return Design(
+        x, y, table.target, tuple(fields), rows, records, table.names, table.left_out, tuple(notes)
+    )

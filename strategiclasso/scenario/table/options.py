@@ -1,0 +1,101 @@
+"""The `[world.table]` table. pandas is imported only when a table is read."""
+
+import functools
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from pydantic import SerializationInfo, field_serializer, field_validator, model_validator
+
+from strategiclasso.runtime.errors import InputError
+from strategiclasso.runtime.kinds import OWN
+from strategiclasso.scenario.table.reading import Reading
+from strategiclasso.world.tabular import TableWorld
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from strategiclasso.scenario.table.design import Design
+
+REFERENCES = ("lasso", "post_lasso")
+
+
+class Frame:
+    """A copy of a user's DataFrame, which her later changes do not reach."""
+
+    def __init__(self, data: "pd.DataFrame") -> None:
+        from strategiclasso.scenario.table.limits import check_size
+
+        check_size(*data.shape)
+        self.data = data.copy()
+
+
+@functools.lru_cache(maxsize=1)
+def _design(source: Path | Frame, version: object, reading: str) -> "Design":
+    """Every copy of a scenario shares one design, until its file's `version` changes."""
+    from strategiclasso.scenario.table.clean import read_table
+    from strategiclasso.scenario.table.design import encode
+
+    cells = source.data if isinstance(source, Frame) else source
+    return encode(read_table(cells, Reading.model_validate_json(reading)))
+
+
+class TableOptions(Reading):
+    """A table as the world: its rows are the population, and a fit to all of them is β."""
+
+    path: str | None = None
+    """A CSV, TSV, Excel or Parquet file. In a scenario file, relative to that file."""
+    frame: Frame | None = None
+    """From Python only: a DataFrame, in place of `path`."""
+    reference: Literal["lasso", "post_lasso"] = "lasso"
+    """The fit that stands for β, with λ from repeated cross-validation."""
+
+    @field_validator("path", mode="before")
+    @classmethod
+    def _absolute(cls, path: Any) -> Any:
+        return str(Path(path).expanduser().absolute()) if isinstance(path, str | Path) else path
+
+    @field_validator("frame", mode="before")
+    @classmethod
+    def _copied(cls, frame: Any) -> Any:
+        if frame is None or isinstance(frame, Frame):
+            return frame
+        import pandas as pd
+
+        if isinstance(frame, dict) and frame.get("kind") == OWN:
+            raise InputError(
+                "this table was a DataFrame, which a scenario file cannot hold; save it, and "
+                "name its file in world.table.path in place of this key"
+            )
+        if not isinstance(frame, pd.DataFrame):
+            raise InputError(f"should be a pandas DataFrame (got {type(frame).__name__})")
+        return Frame(frame)
+
+    @field_serializer("frame")
+    def _saved(self, frame: Frame | None, info: SerializationInfo) -> Any:
+        return {"kind": OWN, "name": "DataFrame"} if frame and info.mode_is_json() else frame
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.path is None) == (self.frame is None):
+            raise InputError("give either path or, from Python, frame")
+        return self
+
+    @cached_property
+    def design(self) -> "Design":
+        """The table in numbers. Once read, it travels with these options to other processes."""
+        reading = self.model_dump_json(include=set(Reading.model_fields))
+        if self.frame:
+            return _design(self.frame, None, reading)
+        path = Path(str(self.path))
+        try:
+            status = path.stat()
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}") from None
+        return _design(path, (status.st_mtime_ns, status.st_size), reading)
+
+    def build(self) -> TableWorld:
+        """The world under the reference fit."""
+        from strategiclasso.scenario.table.reference import reference_world
+
+        return reference_world(self.design, self.reference)

@@ -1,0 +1,118 @@
+"""A world whose population is the rows of a table, and the prior that the table leaves."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.runtime.errors import InputError
+from strategiclasso.world.attributes import Finite
+from strategiclasso.world.priors import Prior
+from strategiclasso.world.world import Attribute, Rows, World
+
+
+class Population(Finite):
+    """The rows of a table, each as likely as any other."""
+
+    x: np.ndarray
+
+    @property
+    def rows(self) -> Floats:
+        return self.x
+
+    @cached_property
+    def _moments(self) -> tuple[Floats, Floats]:
+        return super().moments(self.width)
+
+    def moments(self, p: int) -> tuple[Floats, Floats]:
+        return self._moments
+
+    @cached_property
+    def _occurring(self) -> dict[int, Floats]:
+        return {}
+
+    def occurring(self, column: int) -> Floats:
+        if column not in self._occurring:
+            self._occurring[column] = super().occurring(column)
+        return self._occurring[column]
+
+    @cached_property
+    def _chances(self) -> Floats:
+        """Half even, half in proportion to leverage."""
+        mean, covariance = self._moments
+        sd = np.sqrt(np.diag(covariance))
+        values, vectors = np.linalg.eigh(covariance / np.outer(sd, sd))
+        kept = values > 1e-12 * values[-1]
+        white = (self.x - mean) @ (vectors[:, kept] / np.sqrt(values[kept]) / sd[:, None])
+        leverage = np.einsum("ij,ij->i", white, white)
+        return 0.5 / len(leverage) + 0.5 * leverage / leverage.sum()
+
+    def weighted_picks(self, rng: np.random.Generator, count: int) -> tuple[Ints, Floats]:
+        """Places of rows, and weights, with outlying rows oversampled.
+
+        A row's loss is at most (1 + its leverage) times the mean loss, so weight × loss is
+        bounded, and one rare row cannot hide a large share of the regret from the sample.
+        """
+        picks = rng.choice(len(self.x), size=count, p=self._chances)
+        return picks, 1 / (self._chances[picks] * len(self.x) * count)
+
+    def weighted_draw(self, rng: np.random.Generator, count: int, p: int) -> tuple[Floats, Floats]:
+        picks, weights = self.weighted_picks(rng, count)
+        return self.x[picks], weights
+
+
+@dataclass(frozen=True, eq=False)
+class TableWorld(World):
+    """β is a reference fit, and each row's noise is as large as its residual under that fit."""
+
+    attributes: Population
+    named: tuple[Attribute, ...]
+    defaults: Floats
+    spread: Floats
+    """The standard deviation of each row's noise."""
+    refits: Floats
+    """Coefficient vectors, one a row: the reference fitted again to wild-bootstrap outcomes."""
+
+    @cached_property
+    def fields(self) -> tuple[Attribute, ...]:
+        return self.named
+
+    @cached_property
+    def origin(self) -> Floats:
+        return self.center
+
+    @cached_property
+    def typical(self) -> Floats:
+        return self.defaults
+
+    def _drawn(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Rows:
+        picks = rng.integers(len(self.spread), size=shape)
+        return Rows(self.attributes.x.take(picks, axis=0), self.spread.take(picks))
+
+    def draw_rows(self, rng: np.random.Generator, count: int, n: int) -> Rows:
+        return self._drawn(rng, (count, n))
+
+    def draw_users(self, rng: np.random.Generator, count: int) -> Rows:
+        return self._drawn(rng, (count,))
+
+
+def _refits(world: World) -> Floats:
+    if not isinstance(world, TableWorld):
+        raise InputError("the prior 'bootstrap' needs a table as the world; see world.table")
+    return world.refits
+
+
+class Bootstrap(Prior):
+    """She is as unsure of β as the table leaves anyone: its reference's wild-bootstrap refits."""
+
+    kind: ClassVar[str] = "bootstrap"
+
+    def coefficients(self, world: World, rng: np.random.Generator, count: int) -> Floats:
+        refits = _refits(world)
+        return refits[rng.integers(len(refits), size=count)]
+
+    def moments(self, world: World) -> tuple[Floats, Floats]:
+        refits = _refits(world)
+        return refits.mean(axis=0), np.cov(refits - refits[0], rowvar=False, ddof=0)
