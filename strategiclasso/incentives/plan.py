@@ -82,7 +82,7 @@ def _validated_penalty(lie: Lie, halves: Sequence[Problem], weights: Floats) -> 
     best, most = np.inf, 0.0
     for penalty in size * _PENALTIES if size > 0 else ():
         gain = sum(
-            weights @ scorer.gain(lie.best_response(chooser.penalised(penalty)).moves)
+            float(weights @ scorer.gain(lie.best_response(chooser.penalised(penalty)).moves))
             for chooser, scorer in (halves, halves[::-1])
         )
         if gain > most * 1.0001:

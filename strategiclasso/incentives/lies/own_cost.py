@@ -24,7 +24,7 @@ def along(problem: Problem, ray: Floats, nearest: Floats, costless: Floats) -> F
         return _extra_loss(length * ray[user], problem, user)
 
     lengths = costless.copy()
-    for user in np.flatnonzero(nearest != costless):
+    for user in np.flatnonzero(nearest != costless).tolist():
         ends = sorted([nearest[user], costless[user]])
         found = minimize_scalar(loss, bounds=ends, args=(user,), method="bounded")
         if found.fun < loss(costless[user], user):
