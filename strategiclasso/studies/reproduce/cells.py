@@ -1,0 +1,96 @@
+"""One cell, a pair of n and p: its entries in the tables, and its verdict, from one set of fits."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from strategiclasso.estimation import Procedure
+from strategiclasso.incentives.estimate import RISK, Estimate
+from strategiclasso.incentives.game import Game
+from strategiclasso.incentives.moments import Moments, split, summarise
+from strategiclasso.incentives.regret import blocks_for
+from strategiclasso.incentives.verdict import assess
+from strategiclasso.runtime import parallel
+from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.seeds import Seed, stream
+from strategiclasso.studies.families import row_with_families
+from strategiclasso.studies.reproduce import losses
+
+Row = dict[str, object]
+Games = Mapping[int, Game]
+"""By design."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One design at one n and p."""
+
+    entries: list[Row]
+    """A row for each of the design's three tables."""
+    finding: Row
+
+
+def sharing_fits(games: Games) -> list[Games]:
+    """One cell's designs, grouped where they differ only in their new users, as 1 and 2 do."""
+    groups: list[dict[int, Game]] = []
+    for design, game in games.items():
+        first = next(iter(groups[-1].values())) if groups else None
+        # A statistician who is more than a `Procedure` adapts her fits to the users.
+        plain = isinstance(game.experiment.fitter, Procedure)
+        if not (plain and first and first.world.attributes == game.world.attributes):
+            groups.append({})
+        groups[-1][design] = game
+    return groups
+
+
+def _block(
+    games: Games, one_user: bool, task: tuple[int, Seed]
+) -> dict[int, tuple[Moments, Floats | None]]:
+    count, seed = task
+    first = next(iter(games.values()))
+    batches = list(first.experiment.fits(first.groups[0].prior, count, seed))
+    return {
+        design: (
+            summarise(game.world, batches),
+            losses.sampled(game.world, batches, stream(*seed, "user", design))
+            if one_user
+            else None,
+        )
+        for design, game in games.items()
+    }
+
+
+def _entries(design: int, place: Row, by_block: Floats) -> list[Row]:
+    entries: list[Row] = []
+    for index, shift in enumerate(losses.SHIFTS):
+        truth, report = (Estimate.of(column) for column in by_block[:, index].T)
+        extra = report - truth
+        entries.append(
+            {"table": len(losses.SHIFTS) * (design - 1) + index + 1, "design": design}
+            | {"shift": shift, **place, "truth": truth.mean, "report": report.mean}
+            | {"truth_se": truth.se, "report_se": report.se}
+            | {"extra_loss": extra.mean, "extra_loss_se": extra.se}
+        )
+    return entries
+
+
+def measure(repetitions: int, one_user: bool, games: Games) -> list[Cell]:
+    """The cells of designs that share their fits. No number depends on the other cells asked."""
+    first = next(iter(games.values()))
+    n, p = first.experiment.n, first.world.p
+    seed = (first.seed, "tables", n, p)
+    tasks = [(size, (*seed, block)) for block, size in enumerate(split(repetitions, blocks_for(p)))]
+    work = functools.partial(_block, games, one_user)
+    simulated = list(parallel.distribute(work, tasks, processes=first.experiment.holds_gil))
+    cells = []
+    for design, game in games.items():
+        blocks, by_block = zip(*(block.pop(design) for block in simulated), strict=True)
+        if not one_user:
+            shift = losses.unit_shift(game.limits)
+            by_block = tuple(losses.integrated(block, shift) for block in blocks)
+        found, _ = assess(list(blocks), game, game.groups[0], RISK, (*seed, "bracket"))
+        row = {"design": design, "n": n, "p": p} | row_with_families(found)
+        cells.append(Cell(_entries(design, {"n": n, "p": p}, np.array(by_block)), row))
+    return cells

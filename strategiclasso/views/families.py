@@ -1,0 +1,54 @@
+"""The cells of a table for a row that `studies.families` made."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from strategiclasso.views.numbers import number, percent, ratio, span, with_error
+from strategiclasso.views.page import Block, Text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Row = Mapping[str, Any]
+
+
+def rows(frame: "pd.DataFrame") -> list[Row]:
+    """A table's rows by column name, each value in its column's own type."""
+    return frame.to_dict("records")
+
+
+def estimate(row: Row, column: str) -> str:
+    """A column's value and the standard error in the column `COLUMN_se`."""
+    return with_error(row[column], row[f"{column}_se"])
+
+
+def gains(row: Row, families: Sequence[str]) -> list[str]:
+    """Each family's held-out gain."""
+    return [estimate(row, f"{name}_gain") for name in families]
+
+
+def regret(row: Row) -> str:
+    """The bounds on regret."""
+    return span(number(row["regret_lower"]), number(row["regret_upper"]))
+
+
+def regret_share(row: Row) -> str:
+    """The bounds on regret as shares of the stake."""
+    bounds = row["regret_lower"], row["regret_upper"]
+    return span(*(percent(ratio(bound, row["stake"])) for bound in bounds))
+
+
+def verdict(row: Row) -> str:
+    """The verdict, marked where it is honesty under a model that predicts nothing."""
+    return row["verdict"] + " (uninformative)" * bool(row["uninformative"])
+
+
+def cautions(frame: "pd.DataFrame") -> list[Block]:
+    """What a reader must know before she relies on these rows."""
+    blocks: list[Block] = []
+    if unconverged := frame["unconverged"].sum():
+        blocks.append(Text(f"{unconverged:,} fits did not converge.", "unsure"))
+    if "approximate" in frame and frame["approximate"].any():
+        reason = "the users' attributes have no fourth moment, or a rare value was seldom drawn"
+        blocks.append(Text(f"Some upper bounds are approximate: {reason}.", "note"))
+    return blocks

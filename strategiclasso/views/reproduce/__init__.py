@@ -1,0 +1,70 @@
+"""The view of `reproduce`."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from strategiclasso.studies.reproduce import Reproduction
+from strategiclasso.views import exports, families, present
+from strategiclasso.views.page import Block, Detail, Heading, Page, Picture
+from strategiclasso.views.reproduce import tables, words
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FILES = {
+    "tables.csv": lambda result: exports.csv(result.tables),
+    "regret.csv": lambda result: exports.csv(result.regret),
+    "tables.tex": lambda result: "\n".join(map(exports.latex, tables.every_table(result))),
+    "report.html": present.report,
+    "tables.png": present.picture,
+}
+
+
+def document(result: Reproduction) -> dict[str, Any]:
+    """The agreement, and both tables row by row."""
+    return {
+        "repetitions": result.repetitions,
+        "one_user": result.one_user,
+        "faithful": result.faithful,
+        "statistician": result.scenario.statistician.label,
+        "agreement": asdict(result.agreement),
+        "tables": families.rows(result.tables),
+        "regret": families.rows(result.regret),
+    }
+
+
+def _agreement_figure(result: Reproduction) -> "Figure":
+    from strategiclasso.views.reproduce.figures import agreement_figure
+
+    return agreement_figure(result)
+
+
+def _gains_figure(result: Reproduction) -> "Figure":
+    from strategiclasso.views.reproduce.figures import gains_figure
+
+    return gains_figure(result)
+
+
+def page(result: Reproduction) -> Page:
+    """Both findings and why they hold, then each design's tables."""
+    blocks: list[Block] = [words.reproduced(result), words.untested(result)]
+    blocks += words.cautions(result)
+    if result.agreement.numbers:
+        caption = "Each of our numbers against the printed one, with its 95% interval."
+        blocks.append(Picture(lambda: _agreement_figure(result), caption))
+    blocks += [
+        Picture(
+            lambda: _gains_figure(result),
+            "What users gain in each cell. A family's lie is chosen on some fits and scored on "
+            "others; bars are 95% intervals.",
+        ),
+        Detail([Heading("How to read the tables"), words.LEGEND]),
+    ]
+    for design in result.regret["design"].unique():
+        blocks += [Heading(words.design_title(result, design)), *tables.of_design(result, design)]
+    blocks += [Heading("What the tables show, and what they do not"), *words.explanation(result)]
+    return Page(
+        f"Caner and Eliaz's tables, from {result.repetitions:,} repetitions a cell "
+        f"({result.scenario.statistician.label})",
+        blocks,
+    )
