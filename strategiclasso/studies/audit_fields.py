@@ -1,0 +1,203 @@
+"""Which fields carry the gain, who gains most, and which field is worth verifying.
+
+Lies are those of a bracket's plan, scored on its held-out fits. The figures describe; they carry
+no interval of their own.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from strategiclasso.incentives.finding import Example, example
+from strategiclasso.incentives.problem import Problem
+from strategiclasso.incentives.regret import Bracket
+from strategiclasso.incentives.users import Users
+from strategiclasso.runtime import parallel
+from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.runtime.seeds import stream
+from strategiclasso.scenario.table.design import Design, Field
+from strategiclasso.world.tabular import TableWorld
+
+MOST_USERS = 4000
+"""A larger table is described from a weighted sample of its rows."""
+TOP_SHARE = 0.1
+_GAINERS, _TRAITS, _VERIFIED = 5, 3, 12
+
+
+@dataclass(frozen=True)
+class FieldPart:
+    """One field's part in the lies."""
+
+    name: str
+    kind: str
+    low: float
+    high: float
+    """A number's lowest and highest report."""
+    sd: float
+    gain: float
+    """Its Shapley share of the mean gain. The fields' shares add up to that gain."""
+    changed: float
+    """The share of users who misreport it."""
+    direction: str
+    """`up`, `down`, `outward` or `inward` (from or to its mean), `mixed`, `switch` or `none`."""
+    size: float
+    """The root-mean-square change of a number; the share of users who make the `switch`."""
+    switch: tuple[str, ...]
+    """The commonest change of level, from and to."""
+    gain_if_verified: float | None
+    """The mean gain that is left once users lie anew with this field locked, where it was tried."""
+
+
+@dataclass(frozen=True)
+class Gainer:
+    """One row of the table."""
+
+    row: str
+    lie: Example
+
+
+@dataclass(frozen=True)
+class Trait:
+    """How the users who gain most differ from all: a number's mean, or a level's share."""
+
+    name: str
+    level: str | None
+    among_them: float
+    among_all: float
+
+
+@dataclass(frozen=True)
+class Anatomy:
+    """The lies that users would tell, when each picks her own family."""
+
+    gain: float
+    fields: tuple[FieldPart, ...]
+    """By falling gain."""
+    gainers: tuple[Gainer, ...]
+    top_gain: float
+    """The mean gain of the `TOP_SHARE` of users who gain most."""
+    traits: tuple[Trait, ...]
+
+    @property
+    def verify(self) -> FieldPart | None:
+        """The field whose verification leaves the least gain, if any lowers it."""
+        tried = [(f.gain_if_verified, f) for f in self.fields if f.gain_if_verified is not None]
+        left, best = min(tried, key=lambda pair: pair[0], default=(self.gain, None))
+        return best if left < self.gain else None
+
+
+def _users(world: TableWorld, seed: int) -> tuple[Ints, Users]:
+    rows: Ints = np.arange(len(world.spread))
+    weights: np.ndarray = np.ones(len(rows))
+    if len(rows) > MOST_USERS:
+        picks, weights = world.attributes.weighted_picks(stream(seed, "anatomy"), MOST_USERS)
+        rows, places = np.unique(picks, return_inverse=True)
+        weights = np.bincount(places, weights)
+    return rows, Users.of(world, world.attributes.x[rows], weights / weights.sum())
+
+
+def _habit(
+    field: Field, users: Users, reports: Floats
+) -> tuple[float, str, float, tuple[str, ...]]:
+    """The `changed`, `direction`, `size` and `switch` of one field."""
+    change, weights = (reports - users.x)[:, field.columns], users.weights
+    changed = change.any(axis=1)
+    if not changed.any():
+        return 0.0, "none", 0.0, ()
+    share = float(weights @ changed)
+    if field.levels:
+        count = len(field.levels)
+        pairs = field.codes(users.x) * count + field.codes(reports)
+        shares = np.bincount(pairs[changed], weights[changed])
+        switch = tuple(field.levels[at] for at in divmod(int(shares.argmax()), count))
+        return share, "switch", float(shares.max()), switch
+    size = float(np.sqrt(weights @ change[:, 0] ** 2))
+    mean, tilt = (weights * change[:, 0] / size) @ users.z[:, [-1, field.start]]
+    direction = "mixed"
+    if max(abs(mean), abs(tilt)) >= 0.5:  # one pattern explains a quarter of the changes
+        signs = ("down", "up") if abs(mean) > abs(tilt) else ("inward", "outward")
+        direction = signs[int(max(mean, tilt, key=abs) > 0)]
+    return share, direction, size, ()
+
+
+def _shares(problem: Problem, users: Users, moves: Floats) -> Floats:
+    """Each column's Shapley value: its own terms of the gain, and half of each shared term."""
+    cost = problem.cost
+    paid = cost.quadratic * moves**2 + cost.absolute * np.abs(moves)
+    return users.weights @ (-moves * (2 * problem.slope + moves @ problem.curvature) - paid)
+
+
+def _gain_without(evidence: Bracket, users: Users, field: Field) -> float:
+    limits = evidence.plan.limits
+    movable = limits.movable.copy()
+    movable[field.columns] = False
+    menus = tuple(menu for menu in limits.menus if menu.columns != field.columns)
+    plan = replace(evidence.plan, limits=replace(limits, movable=movable, menus=menus))
+    gains = plan.gains(users, plan.choose(users).moves, evidence.held_out)
+    return max(float(users.weights @ gains), 0.0)
+
+
+def _traits(design: Design, users: Users, top: Floats) -> tuple[Trait, ...]:
+    """The fields in which users weighted by `top` are furthest from all, in standard deviations."""
+    found = []
+    for field in design.fields:
+        values = users.x[:, field.columns]
+        if field.levels:
+            values = np.column_stack([1 - values.sum(axis=1), values])
+        theirs, everyone = top @ values, users.weights @ values
+        sd = np.sqrt(users.weights @ (values - everyone) ** 2)
+        apart = (theirs - everyone) / np.where(sd > 0, sd, np.inf)
+        at = int(apart.argmax())
+        level = field.levels[at] if field.levels else None
+        if abs(apart[at]) >= 0.3:
+            trait = Trait(field.name, level, float(theirs[at]), float(everyone[at]))
+            found.append((abs(apart[at]), trait))
+    return tuple(trait for _, trait in sorted(found, key=lambda pair: -pair[0])[:_TRAITS])
+
+
+def anatomy(evidence: Bracket, design: Design, seed: int) -> Anatomy:
+    """Take the bracket's lies apart."""
+    plan, world = evidence.plan, evidence.plan.limits.world
+    assert isinstance(world, TableWorld)
+    rows, users = _users(world, seed)
+    moves = plan.choose(users).moves
+    problem = Problem.of(evidence.held_out, users, plan.limits, plan.group.cost)
+    gains, shares = problem.gain(moves), _shares(problem, users, moves)
+    reports = plan.limits.reports(users.x, moves)
+
+    parts = {field: float(shares[field.columns].sum()) for field in design.fields}
+    ranked = sorted(parts, key=lambda field: -parts[field])
+    misreported = [field for field in ranked if moves[:, field.columns].any()]
+    tried = sorted(misreported, key=lambda field: -abs(parts[field]))[:_VERIFIED]
+    left = parallel.locally(lambda field: _gain_without(evidence, users, field), tried)
+    verified = dict(zip(tried, left, strict=True))
+
+    order = np.argsort(-gains, kind="stable")
+    before = np.cumsum(users.weights[order]) - users.weights[order]
+    top = np.zeros(len(users))
+    top[order] = np.clip(TOP_SHARE - before, 0, users.weights[order]) / TOP_SHARE
+    told = replace(evidence, users=users, moves=moves)
+    alike = np.unique(users.x[order], axis=0, return_index=True)[1]  # show equal users once
+    return Anatomy(
+        gain=float(users.weights @ gains),
+        fields=tuple(
+            FieldPart(
+                field.name,
+                field.kind,
+                float(plan.limits.lower[field.start]),
+                float(plan.limits.upper[field.start]),
+                float(world.scale[field.start]),
+                parts[field],
+                *_habit(field, users, reports),
+                verified.get(field),
+            )
+            for field in ranked
+        ),
+        gainers=tuple(
+            Gainer(str(design.rows[rows[user]]), example(told, int(user), float(gains[user])))
+            for user in order[np.sort(alike)[:_GAINERS]]
+            if gains[user] > 0
+        ),
+        top_gain=float(top @ gains),
+        traits=_traits(design, users, top) if gains.max() > 0 else (),
+    )

@@ -1,0 +1,233 @@
+"""The view of `audit`."""
+
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from strategiclasso.incentives.finding import Finding
+from strategiclasso.incentives.verdict import FITS_TO_CERTIFY
+from strategiclasso.studies.audit import Audit
+from strategiclasso.views import exports, present
+from strategiclasso.views.audit_fields import field_blocks, gainer_blocks, root
+from strategiclasso.views.audit_policies import policy_blocks, policy_document
+from strategiclasso.views.numbers import number, percent, span
+from strategiclasso.views.page import Block, Detail, Heading, Page, Picture, Table, Text
+from strategiclasso.views.verdict import (
+    TONES,
+    cautions,
+    gains_table,
+    group_document,
+    headline,
+    share_of,
+    verdict_document,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FILES = {
+    "verdict.json": present.json_file,
+    "report.html": present.report,
+    "fields.csv": lambda result: exports.csv(result.fields),
+    "reports.csv": lambda result: exports.csv(_flat_reports(result)),
+}
+
+_FINDINGS = {
+    "not_equilibrium": ("Lying pays", "more than"),
+    "equilibrium": ("Telling the truth is an approximate Nash equilibrium", "at most"),
+}
+_GLOSSARY = Text(
+    "A user wants her prediction near her ideal: the reference fit's prediction from her true "
+    "attributes. Regret is the mean squared error that users would save by their best reports, "
+    "net of cost; each pair of bounds holds with 95% confidence. The stake is the variance of the "
+    "ideal. Uncertain users know β only as well as the table reveals it; informed users know it.",
+    "note",
+)
+
+
+def _flat_reports(result: Audit) -> Any:
+    """With the index as columns, under names that no field has."""
+    reports, names = result.reports, ["row", "told"]
+    while set(names) & set(reports.columns):
+        names = [f"({name})" for name in names]
+    return reports.reset_index(names=names)
+
+
+def _figure(result: Audit, name: str) -> "Figure":
+    from strategiclasso.views import audit_figures
+
+    return getattr(audit_figures, name)(result)
+
+
+def _headline(result: Audit) -> Text:
+    first, second = result.references
+    tolerance = f"{100 * result.scenario.tolerance:g}% of the stake"
+    if not result.references_agree:
+        said = (
+            f"The two reference fits disagree: {first.judgement.verdict} if {first.name} is the "
+            f"truth, but {second.judgement.verdict} if {second.name} is. The table does not "
+            f"settle whether users gain more than {tolerance}."
+        )
+    elif result.verdict == "undecided":
+        return headline(max(first.judgement, second.judgement, key=lambda j: j.fits_needed or 0))
+    else:
+        finding, amount = _FINDINGS[result.verdict]
+        said = (
+            f"{finding}: under both reference fits, users who know β only as well as the table "
+            f"reveals it gain {amount} {tolerance} on average."
+        )
+    return Text(f"Verdict: {result.verdict}. {said}", TONES[result.verdict])
+
+
+def _errors(found: Finding) -> tuple[float, float, float]:
+    """Mean squared errors: truthful, and the least and the most under the best reports."""
+    loss = found.truthful_loss.mean
+    return loss, max(loss - found.regret.upper, 0.0), max(loss - found.regret.lower, 0.0)
+
+
+def _summary(result: Audit) -> Text:
+    found, (loss, least, most) = result.groups[0], _errors(result.groups[0])
+    return Text(
+        f"In units of '{result.target}', a truthful user's prediction misses her ideal by "
+        f"{root(loss)} (root mean square). The best reports bring that down to "
+        f"{span(root(least), root(most))}: a root-mean-square gain of "
+        f"{span(root(found.regret.lower), root(found.regret.upper))}, against a tolerance of "
+        f"{root(result.scenario.tolerance * found.stake)}. That is {share_of(found, loss)} of her "
+        f"squared error. {percent(found.share_gaining)} of users gain more than the tolerance."
+    )
+
+
+def _verdicts(result: Audit) -> list[Block]:
+    pairs = [(each.name, each.judgement.groups[0]) for each in result.references]
+    pairs += [(each.name, each.informed) for each in result.references]
+    rows = [
+        [
+            found.name + (" (worst case)" if place > 1 else ""),
+            name,
+            found.verdict,
+            share_of(found, found.stake),
+            root(found.truthful_loss.mean),
+            span(root(found.regret.lower), root(found.regret.upper)),
+            f"{found.fits:,}",
+        ]
+        for place, (name, found) in enumerate(pairs)
+    ]
+    columns = ["users", "reference", "verdict", "regret / stake", "RMS error", "RMS gain", "fits"]
+    blocks: list[Block] = [Table(columns, rows, labels=3)]
+    if result.groups[1].verdict == "undecided" and result.groups[1].fits < FITS_TO_CERTIFY:
+        few = f"No row with fewer than {FITS_TO_CERTIFY:,} fits is called an equilibrium."
+        blocks.append(Text(few, "note"))
+    return blocks
+
+
+def _covered(result: Audit) -> Text:
+    scenario = result.scenario
+    (group,), reports, statistician = scenario.users, scenario.reports, scenario.statistician
+    numbers = {"any": "may be anything", "values": "take only values that occur"}
+    said = [
+        f"The verdict covers the prior {group.prior.label:.60} and the lies "
+        f"{', '.join(lie.label for lie in group.lies)}. A category takes one of its levels, and "
+        f"numbers {numbers.get(reports.domain or '', 'stay within their observed range')}."
+    ]
+    if reports.bounds:
+        ends = (f"'{name}' {low:g} to {high:g}" for name, (low, high) in reports.bounds.items())
+        said.append(f"Bounds: {', '.join(ends)}.")
+    if reports.locked:
+        said.append(f"Locked: {', '.join(map(repr, reports.locked))}.")
+    costs = [
+        f"{key} {value:g}" for key, value in vars(group.cost).items() if value and key != "function"
+    ]
+    costs += ["your own function"] if group.cost.function else []
+    said.append(f"Cost: {', '.join(costs)}." if costs else "Lying costs nothing.")
+    kinds = [statistician.chosen_policy, group.prior, *group.lies]
+    bound = [kind.label for kind in kinds if kind and kind.built_in and not kind.unit_free]
+    if bound := bound + ["the cost"] * bool(costs):
+        said.append(f"These depend on the table's units: {', '.join(bound)}.")
+    return Text(" ".join(said), "note")
+
+
+def _table_notes(result: Audit) -> list[Block]:
+    kinds = [part.kind for part in result.anatomy.fields]
+    counts = (f"{kind} ({kinds.count(kind)})" for kind in sorted(set(kinds), reverse=True))
+    fits = (
+        f"{each.name} keeps {each.size} coefficients and leaves noise of {number(each.noise)}"
+        for each in result.references
+    )
+    read = f"{result.rows:,} rows. Fields: {', '.join(counts)}. As reference, {'; '.join(fits)}."
+    named = [
+        [kind, ", ".join(sorted(part.name for part in result.anatomy.fields if part.kind == kind))]
+        for kind in sorted(set(kinds), reverse=True)
+    ]
+    return [
+        Heading("The table"),
+        Text(" ".join([read, *result.notes])),
+        Detail([Table(["read as", "fields"], named, labels=2)]),
+    ]
+
+
+def _lies(result: Audit) -> list[Block]:
+    found, anatomy = result.groups[0], result.anatomy
+    if anatomy.gain <= 0 or found.regret.lower <= 0:
+        return [Text("No lie was found that surely gains, so no field or user stands out.")]
+    return [
+        Heading("Which fields carry the gain"),
+        Picture(lambda: _figure(result, "fields_figure"), "The fields that carry most of it."),
+        *field_blocks(anatomy),
+        *gainer_blocks(anatomy, result.target, found.stake),
+        Detail([Heading("By family of lies, in squared units"), gains_table(found)]),
+    ]
+
+
+def page(result: Audit) -> Page:
+    """The verdict, the lies behind it, what to do about them, and what was read."""
+    scenario, table = result.scenario, result.scenario.world.table
+    source = Path(table.path).name if table and table.path else "the table"
+    doubts = (cautions(each.judgement.groups[0]) for each in result.references)
+    return Page(
+        f"Who would gain by lying to {scenario.statistician.label}, which predicts "
+        f"'{result.target}' from {source} at n = {scenario.world.n:,}?",
+        [
+            _headline(result),
+            *(Text(warning, "unsure") for warning in result.warnings),
+            *dict.fromkeys(block for blocks in doubts for block in blocks),
+            _summary(result),
+            Picture(lambda: _figure(result, "regret_figure"), "The bounds on regret."),
+            *_verdicts(result),
+            *_lies(result),
+            *policy_blocks(result),
+            *_table_notes(result),
+            _covered(result),
+            _GLOSSARY,
+        ],
+    )
+
+
+def document(result: Audit) -> dict[str, Any]:
+    """As `check`, with the informed group second; only the first bears on the verdict."""
+    found, verify = result.groups[0], result.anatomy.verify
+    return verdict_document(result.references[0].judgement) | {
+        "verdict": result.verdict,
+        "uninformative": any(each.judgement.uninformative for each in result.references),
+        "passes_gate": result.passes_gate,
+        "groups": [group_document(group) for group in result.groups],
+        "target": result.target,
+        "rows": result.rows,
+        "rms_error": math.sqrt(found.truthful_loss.mean),
+        "rms_gain": {end: math.sqrt(value) for end, value in asdict(found.regret).items()},
+        "references_agree": result.references_agree,
+        "references": [
+            {"name": each.name, "size": each.size, "noise": each.noise}
+            | verdict_document(each.judgement)
+            | {"groups": [group_document(g) for g in (*each.judgement.groups, each.informed)]}
+            for each in result.references
+        ],
+        "fields": result.fields.to_dict("records"),
+        "verify": verify.name if verify else None,
+        "gainers": [{"row": each.row} | asdict(each.lie) for each in result.anatomy.gainers],
+        "recommended": result.recommended,
+        "policies": policy_document(result),
+        "left_out": result.left_out,
+        "warnings": list(result.warnings),
+        "notes": list(result.notes),
+    }
