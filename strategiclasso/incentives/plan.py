@@ -81,13 +81,15 @@ def _validated_penalty(lie: Lie, halves: Sequence[Problem], weights: Floats) -> 
     size = sum(np.trace(half.curvature) for half in halves) / 2
     best, most = np.inf, 0.0
     for penalty in size * _PENALTIES if size > 0 else ():
-        gain = sum(
-            float(weights @ scorer.gain(lie.best_response(chooser.penalised(penalty)).moves))
-            for chooser, scorer in (halves, halves[::-1])
-        )
+        gain = expected = forfeited = 0.0
+        for chooser, scorer in (halves, halves[::-1]):
+            response = lie.best_response(chooser.penalised(penalty))
+            gain += weights @ scorer.gain(response.moves)
+            expected += weights @ response.gain
+            forfeited += penalty * weights @ np.sum(response.moves**2, axis=1)
         if gain > most * 1.0001:
             best, most = penalty, gain
-        elif gain < 0.95 * most and most > 0:
+        if forfeited < 1e-3 * expected:  # a smaller penalty would hardly change the lie
             break
     return float(best) / 2  # the plan has twice the fits, hence half the noise
 

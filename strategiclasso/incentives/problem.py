@@ -49,7 +49,10 @@ class Problem:
 
     def moves_to(self, reports: Floats) -> Floats:
         """The moves that lead to these reports, as far as locked attributes allow."""
-        return np.where(self.limits.movable, (reports - self.x) / self.limits.world.scale, 0.0)
+        moves = reports - self.x
+        moves /= self.limits.world.scale
+        moves[:, ~self.limits.movable] = 0.0
+        return moves
 
     def gain(self, moves: Floats) -> Floats:
         """Each user's gain from her row of `moves`, or from its only row."""

@@ -69,10 +69,11 @@ def _stage(
 ) -> None:
     """Some ADMM steps for `rows`, whose `state` is the move plus the multiplier over the step.
 
-    `measures` receives each row's gain, its duality gap, and the step that its residuals suggest.
+    `measures` receives each row's gain, its duality gap, and the factor on the step that would
+    balance its multiplier with its move.
     """
     slope, least, greatest, weight = problem
-    hessian, inverse, resolvent = matrices
+    hessian, whitening, resolvent = matrices
     p = len(weight)
     threshold = weight / (2 * step)
     for start in range(0, len(rows), _ROWS_IN_CACHE):
@@ -96,9 +97,9 @@ def _stage(
             for j in range(p):
                 gradient[i, j] += slope[row, j]
                 target[i, j] = gradient[i, j] + step * (state[row, j] - move[i, j])
-        newton = np.dot(target, inverse)
+        whitened = np.dot(target, whitening)
         for i, row in enumerate(block):
-            gain = by_curvature = by_corners = primal = dual = size = pull = 0.0
+            gain = by_curvature = by_corners = size = pull = 0.0
             for j in range(p):
                 z_j, tilt, low_j, high_j = (
                     move[i, j],
@@ -108,12 +109,10 @@ def _stage(
                 )
                 moves[row, j] = z_j
                 gain -= z_j * (gradient[i, j] + slope[row, j]) + weight[j] * abs(z_j)
-                by_curvature += target[i, j] * newton[i, j]
+                by_curvature += whitened[i, j] ** 2
                 corner = min(max(0.0, low_j), high_j)
                 corner = low_j if tilt > weight[j] else high_j if tilt < -weight[j] else corner
                 by_corners += tilt * (z_j - corner) + weight[j] * (abs(z_j) - abs(corner))
-                primal += (free[i, j] - z_j) ** 2
-                dual += target[i, j] ** 2
                 size += z_j**2
                 pull += (state[row, j] - z_j) ** 2
             measures[row, 0] = gain
@@ -143,6 +142,7 @@ def constrained(
 def _admm(hessian: Floats, problem: tuple[Floats, Floats, Floats, Floats]) -> Solution:
     values, vectors = np.linalg.eigh(hessian)
     values = np.maximum(values, values[-1] * 1e-15)
+    whitening = np.ascontiguousarray(vectors / np.sqrt(values))  # g'H⁻¹g without cancellation
 
     @functools.cache
     def resolvent(step: float) -> Floats:
@@ -151,13 +151,13 @@ def _admm(hessian: Floats, problem: tuple[Floats, Floats, Floats, Floats]) -> So
     slope = problem[0]
     state, moves = np.zeros_like(slope), np.zeros_like(slope)
     measures, levels = np.zeros((len(slope), 3)), np.zeros(len(slope))
-    ceiling = np.einsum("ij,ij->i", slope @ resolvent(0.0), slope)
+    ceiling = np.sum((slope @ whitening) ** 2, axis=1)
     gain, gap, suggestion = measures.T
     rows = np.arange(len(slope))
     for _ in range(_STAGES):
         for level in np.unique(levels[rows]):
             step = _STEP_FACTOR**level
-            matrices = hessian, resolvent(0.0), resolvent(step)
+            matrices = hessian, whitening, resolvent(step)
             _stage(rows[levels[rows] == level], state, moves, problem, matrices, step, measures)
         ceiling = np.minimum(ceiling, gain + gap)
         worth = np.maximum(gain, 0.0)
