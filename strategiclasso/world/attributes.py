@@ -68,11 +68,11 @@ class Attributes(Kind):
 @compiled
 def _chain(rows: Floats, rho: float) -> None:
     fresh = np.sqrt(1.0 - rho * rho)
-    for i in range(rows.shape[0]):
-        last = rows[i, 0]
+    for start in range(0, len(rows), 7):  # several rows at once hide each step's latency
+        block = rows[start : start + 7]
         for j in range(1, rows.shape[1]):
-            last = rho * last + fresh * rows[i, j]
-            rows[i, j] = last
+            for i in range(len(block)):
+                block[i, j] = rho * block[i, j - 1] + fresh * block[i, j]
 
 
 class Normal(Attributes):
