@@ -26,7 +26,7 @@ TRUTH = -1
 """The family of a user who does not lie."""
 
 _PENALTIES = 10.0 ** np.arange(1, -9, -1)  # times the trace of M
-_VALIDATING_USERS, _VALIDATING_USERS_OWN_COST = 192, 8
+_FEWEST_USERS, _MOST_USERS, _USERS_OWN_COST = 192, 2048, 8  # on whom penalties are validated
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +87,7 @@ def _validated_penalty(lie: Lie, halves: Sequence[Problem], weights: Floats) -> 
             gain += weights @ scorer.gain(response.moves)
             expected += weights @ response.gain
             forfeited += penalty * weights @ np.sum(response.moves**2, axis=1)
-        if gain > most * 1.0001:
+        if gain > most * 1.0001 or gain == most == 0:  # users rarer than these may still gain
             best, most = penalty, gain
         if forfeited < 1e-3 * expected:  # a smaller penalty would hardly change the lie
             break
@@ -98,7 +98,8 @@ def plan_lies(blocks: Sequence[Moments], group: Group, limits: Limits, seed: See
     """The group's plan, chosen on two or more independent blocks of fits."""
     middle = len(blocks) // 2
     halves = [Moments.pool(blocks[:middle]), Moments.pool(blocks[middle:])]
-    count = _VALIDATING_USERS if group.cost.function is None else _VALIDATING_USERS_OWN_COST
+    count = min(max(halves[0].count // 4, _FEWEST_USERS), _MOST_USERS)
+    count = count if group.cost.function is None else _USERS_OWN_COST
     users = Users.population(limits.world, count, (*seed, "validating users"))
     problems = [Problem.of(half, users, limits, group.cost) for half in halves]
     penalties = parallel.locally(
