@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from strategiclasso.incentives import discrete, quadratic
+from strategiclasso.incentives import discrete, quadratic, relaxation
 from strategiclasso.incentives.costs import Cost
 from strategiclasso.incentives.lies import own_cost
 from strategiclasso.incentives.lies.family import Lie
@@ -27,6 +27,8 @@ def within(problem: Problem, least: Floats, greatest: Floats) -> quadratic.Solut
 
 def _relaxed(problem: Problem) -> quadratic.Solution:
     limits = problem.limits
+    if limits.menus:
+        return relaxation.with_levels(problem, _part(problem, limits.movable))
     if limits.bounded or problem.cost.absolute:
         return within(problem, *limits.room(problem.x))
     return quadratic.unconstrained(_part(problem, limits.movable), problem.slope)
