@@ -19,7 +19,8 @@ FixedLie = Callable[[Floats], Floats]
 """Takes one user's attributes, a vector of p numbers, and returns her report."""
 
 
-def _moves(lie: FixedLie, x: Floats, world: World) -> Floats:
+def moves_of(lie: FixedLie, x: Floats, world: World) -> Floats:
+    """The moves of the users with these attributes, one a row."""
     reports = np.empty_like(x)
     for row, truth in enumerate(x):
         try:
@@ -48,7 +49,7 @@ def fixed_moves(
     integrated out exactly.
     """
     users = Users.population(world, count, seed)
-    moves = _moves(lie, users.x, world)
+    moves = moves_of(lie, users.x, world)
     if users.exact or cost.absolute or cost.function or count < 2 * world.p:
         return users, moves
     root = np.sqrt(users.weights)[:, None]
