@@ -5,6 +5,7 @@ among the groups and among all the looks that the budget allows.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from strategiclasso.incentives.estimate import RISK
@@ -128,8 +129,13 @@ def _fits_needed(found: Finding, evidence: Bracket, game: Game) -> int | None:
     return None
 
 
-def judge(game: Game, *, budget: int, fits: int | None = None) -> tuple[Judgement, list[Bracket]]:
-    """The verdict, and each group's bracket. `fits` runs exactly that many under each prior."""
+def judgements(
+    game: Game, *, budget: int, fits: int | None = None, in_step: bool = False
+) -> Iterator[tuple[Judgement, list[Bracket]]]:
+    """The verdict and each group's bracket after every look. A caller may stop at any of them.
+
+    Only undecided groups get more fits, unless `in_step`, which keeps games with one seed paired.
+    """
     check_fits(budget if fits is None else fits)
     looks = _looks(game, budget) if fits is None else [fits]
     risk = RISK / len(looks) / len(game.groups)
@@ -155,12 +161,19 @@ def judge(game: Game, *, budget: int, fits: int | None = None) -> tuple[Judgemen
                 seed = (game.seed, "bracket", look)
                 results[index] = assess(blocks[shares[index]], game, game.groups[index], risk, seed)
         findings = [found for found, _ in results.values()]
-        pending = [index for index in pending if findings[index].verdict == "undecided"]
-        if overall(findings) != "undecided":
+        undecided = [index for index in pending if findings[index].verdict == "undecided"]
+        pending = pending if in_step else undecided
+        verdict, wanted = overall(findings), None
+        if verdict == "undecided" and (in_step or total == looks[-1]):
+            needs = [_fits_needed(*results[index], game) for index in undecided]
+            wanted = max((need for need in needs if need), default=None)
+        judgement = Judgement(verdict, game.experiment.n, game.tolerance, tuple(findings), wanted)
+        yield judgement, [evidence for _, evidence in results.values()]
+
+
+def judge(game: Game, *, budget: int, fits: int | None = None) -> tuple[Judgement, list[Bracket]]:
+    """The verdict, and each group's bracket. `fits` runs exactly that many under each prior."""
+    for look in judgements(game, budget=budget, fits=fits):
+        if look[0].verdict != "undecided":
             break
-    verdict, wanted = overall(findings), None
-    if verdict == "undecided":
-        needs = [_fits_needed(*results[index], game) for index in pending]
-        wanted = max((need for need in needs if need), default=None)
-    judgement = Judgement(verdict, game.experiment.n, game.tolerance, tuple(findings), wanted)
-    return judgement, [evidence for _, evidence in results.values()]
+    return look
