@@ -1,0 +1,132 @@
+"""The reference in three forms: a list for the terminal, a starter file and a manual page."""
+
+import json
+import textwrap
+from typing import Any
+
+from strategiclasso.runtime.kinds import Kind
+from strategiclasso.scenario import reference
+from strategiclasso.scenario.files import bundled
+from strategiclasso.views.page import Block, Page, Table
+
+_STARTER_SETS = {
+    "[world]": ("n", "beta", "attributes", "noise"),
+    "[statistician]": ("estimator",),
+    "[[users]]": ("name", "count", "prior", "lies", "behaviour"),
+}
+_EXAMPLES = {
+    "p": "30",
+    "new_users": '{ kind = "t", df = 3 }',
+    "policy": '"cv"',
+    "proxy": "true",
+    "domain": '"range"',
+    "default": '"typical"',
+    "effort": "0.01",
+}
+
+_INTRODUCTION = """\
+# Scenario reference
+
+<!-- Generated from the classes: python -m strategiclasso.views.reference > docs/scenarios.md -->
+
+A scenario is a UTF-8 TOML file; `strategiclasso new my.toml` writes a commented one. It holds data
+only and never runs code. Every key has a default, and an unknown key is an error that suggests the
+nearest one. Numbers are finite and at most 1e30 in size.
+
+A choice among kinds is written as `"cv"`, as `{ kind = "fixed", value = 0.1 }` or as
+`"fixed(value=0.1)"`. `--set` and `Scenario.replace` take dotted keys: `world.n`,
+`statistician.policy.value`, `users.insiders.prior` for one group and `users.*.prior` for all.
+"""
+
+
+def catalogue() -> dict[str, dict[str, str]]:
+    """The bundled scenarios and every kind, by topic, each with its line."""
+    scenarios = {}
+    for name, path in bundled().items():
+        lines = path.read_text(encoding="utf-8").splitlines()
+        comment = " ".join(line.removeprefix("#").strip() for line in lines if line[:1] == "#")
+        scenarios[name] = comment.split(". ")[0].rstrip(".") + "."
+    return {"scenarios": scenarios} | {
+        topic: {name: kind.summary() for name, kind in role.kinds().items()}
+        for topic, role in reference.ROLES.items()
+    }
+
+
+def catalogue_page(topics: dict[str, dict[str, str]]) -> Page:
+    """A table for each topic."""
+    blocks: list[Block] = [
+        Table([topic, ""], list(lines.items()), labels=2) for topic, lines in topics.items()
+    ]
+    return Page("What a scenario can name. Options are in docs/scenarios.md.", blocks)
+
+
+def _typed(value: Any) -> str:
+    """A default as it is typed in TOML."""
+    if isinstance(value, Kind):
+        return _typed(value.label)
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_typed, value))}]"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _comment(text: str) -> list[str]:
+    return textwrap.wrap(text, 98, initial_indent="# ", subsequent_indent="# ")
+
+
+def starter() -> str:
+    """A scenario file with each key explained, and the less usual ones commented out."""
+    lines = _comment(
+        "A scenario to start from. Every key has a default, so any line may be deleted. "
+        "`strategiclasso list` shows the kinds; one with options is written as "
+        '{ kind = "fixed", value = 0.1 }.'
+    )
+    for header, options in reference.tables():
+        if header == "[world.table]":  # `audit` writes scenarios for tables
+            continue
+        lines += ["", header] if header else []
+        for key in reference.keys(options):
+            value = _EXAMPLES.get(key.name) if key.default is None else _typed(key.default)
+            if value is not None:
+                off = "" if key.name in _STARTER_SETS.get(header, ()) else "# "
+                lines += ["", *_comment(key.meaning), f"{off}{key.name} = {value}"]
+    return "\n".join(lines) + "\n"
+
+
+def _cell(text: str) -> str:
+    return text.replace("|", r"\|")
+
+
+def _default(key: reference.Key) -> str:
+    if key.required:
+        return "required"
+    return "" if key.default is None else f"`{_typed(key.default)}`"
+
+
+def _meaning(key: reference.Key) -> str:
+    return _cell(key.meaning + (f" ({', '.join(key.limits)})" if key.limits else ""))
+
+
+def markdown() -> str:
+    """The manual's reference page."""
+    lines = [_INTRODUCTION, "## Bundled scenarios", "", "| Name | What it shows |", "|---|---|"]
+    lines += [f"| `{name}` | {_cell(line)} |" for name, line in catalogue()["scenarios"].items()]
+    for header, options in reference.tables():
+        lines += ["", f"## `{header}`" if header else "## Top level", ""]
+        lines += ["| Key | Default | Meaning |", "|---|---|---|"]
+        lines += [
+            f"| `{k.name}` | {_default(k)} | {_meaning(k)} |" for k in reference.keys(options)
+        ]
+    for topic, role in reference.ROLES.items():
+        lines += ["", f"## Kinds: {topic}", "", "| Kind | Option | Default | Meaning |"]
+        lines += ["|---|---|---|---|"]
+        for name, kind in role.kinds().items():
+            units = "" if kind.unit_free else " Depends on the data's units."
+            lines.append(f"| `{name}` | | | {_cell(kind.summary())}{units} |")
+            lines += [
+                f"| | `{k.name}` | {_default(k)} | {_meaning(k)} |" for k in reference.keys(kind)
+            ]
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    print(markdown(), end="")
