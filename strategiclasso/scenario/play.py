@@ -1,10 +1,17 @@
 """The keys of a scenario that only rounds use."""
 
+from typing import Annotated
+
 from pydantic import Field
 
-from strategiclasso.runtime.options import Options, Whole
+from strategiclasso.incentives.verdict import FEWEST_FITS, MOST_FITS
+from strategiclasso.runtime.kinds import Chosen
+from strategiclasso.runtime.options import MANY, ONE, ONE_OR_MANY, Options, Whole
+from strategiclasso.scenario.events import Event
 
-MOST_ROUNDS = 10_000
+MOST_ROUNDS, MOST_REPLICATES, MOST_EVENTS = 10_000, 1000, 1000
+
+_Count = Annotated[Whole, Field(ge=0)]
 
 
 class PlayOptions(Options):
@@ -12,3 +19,12 @@ class PlayOptions(Options):
 
     rounds: Whole = Field(30, ge=1, le=MOST_ROUNDS)
     """How many rounds `run` plays."""
+    round_fits: Whole = Field(400, ge=FEWEST_FITS, le=MOST_FITS)
+    """The fits by which users forecast the statistician in a round, under each prior."""
+    replicates: Whole = Field(1, ge=1, le=MOST_REPLICATES)
+    """How many times the rounds are played, each with users and samples of its own."""
+    trace: Annotated[Annotated[_Count, ONE] | Annotated[list[_Count], MANY], ONE_OR_MANY] = 2
+    """The users whom `trace.csv` follows: this many of each group, or a list of their numbers,
+    counted from 0 through the groups in order."""
+    events: list[Annotated[Event, Chosen]] = Field([], max_length=MOST_EVENTS)
+    """What happens at the start of some rounds."""

@@ -1,0 +1,18 @@
+"""`strategiclasso run`."""
+
+import click
+
+import strategiclasso as sl
+from strategiclasso.cli.common import Common, common_options
+
+
+@click.command("run")
+@click.argument("scenario", default="default")
+@click.option("--replicates", type=int, metavar="N", help="Play N times, for bands across seeds.")
+@click.option("--trace", type=int, metavar="N", help="Follow N users of each group in trace.csv.")
+@common_options
+def command(common: Common, scenario: str, replicates: int | None, trace: int | None) -> None:
+    """Play the rounds, and say whether telling the truth is an equilibrium."""
+    common.carry_out(
+        "run", lambda: sl.run(common.scenario(scenario), replicates=replicates, trace=trace)
+    )

@@ -1,0 +1,74 @@
+"""Groups in play: who their members are, what they expect, and when they choose again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from strategiclasso.incentives.experiment import Experiment
+from strategiclasso.incentives.game import Game
+from strategiclasso.runtime.arrays import Bools, Ints
+from strategiclasso.runtime.seeds import Seed, stream
+from strategiclasso.scenario.events import Invasion
+from strategiclasso.scenario.groups import GroupOptions
+from strategiclasso.simulation.schedule import Schedule
+from strategiclasso.strategies.behaviours import Turn
+from strategiclasso.strategies.behaviours.forecast import Forecast, imagine
+from strategiclasso.strategies.behaviours.population import Population, Told, batches
+from strategiclasso.world import Rows
+
+
+@dataclass(eq=False)
+class Cohort:
+    """One group during a run."""
+
+    group: GroupOptions
+    members: slice
+    stake: float
+    forecast: Forecast = field(init=False, repr=False)
+    memory: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    def invade(self, invasion: Invasion, population: Population, rng: np.random.Generator) -> Ints:
+        """Turn a share of the members into invaders, and give their rows."""
+        count = self.group.count
+        rows = self.members.start + rng.choice(count, round(invasion.share * count), replace=False)
+        for batch in batches(rows, population.x.shape[1]):
+            reports = invasion.reports(population.limits, population.x[batch])
+            population.tell(batch, Told(reports, population.code(invasion.lie)), self.group.cost)
+        population.stubborn[rows] = invasion.stubborn
+        return rows
+
+    def decisions(
+        self, population: Population, free: Bools, number: int, rng: np.random.Generator
+    ) -> Iterator[tuple[Ints, Told]]:
+        """The new reports of those members who revise in this round, batch by batch."""
+        revising = (rng.random(self.group.count) < self.group.revise) & free[self.members]
+        for rows in batches(self.members.start + np.flatnonzero(revising), population.x.shape[1]):
+            turn = Turn(number, rng, population, rows, self.members, self.forecast, self.memory)
+            yield rows, self.group.behaviour.decide(turn)
+
+
+def populate(schedule: Schedule, seed: Seed) -> tuple[list[Cohort], Population]:
+    """Draw every group's users, all of them truthful."""
+    scenario, world = schedule.scenario, schedule.world
+    users = Rows(np.empty((schedule.users, world.p)), np.empty(schedule.users))
+    cohorts, effort = [], np.empty(schedule.users)
+    for place, (group, at) in enumerate(zip(scenario.users, schedule.members, strict=True)):
+        cohorts.append(Cohort(group, at, group.prior.stake(world)))
+        drawn = world.draw_users(stream(*seed, "users", place), group.count)
+        users.x[at], users.spread[at] = drawn.x, drawn.spread
+        shares = group.efforts(stream(*seed, "effort", place), scenario.tolerance)
+        effort[at] = shares * cohorts[-1].stake
+    return cohorts, Population(schedule.limits, users, effort, schedule.families)
+
+
+def forecast(
+    cohorts: Sequence[Cohort], game: Game, experiment: Experiment, fits: int, seed: Seed
+) -> None:
+    """Give each group a fresh forecast of the experiment. Those with one prior share their fits."""
+    priors = [cohort.group.prior for cohort in cohorts]
+    shares = [priors.index(prior) for prior in priors]
+    blocks = {first: imagine(experiment, priors[first], fits, seed) for first in set(shares)}
+    for cohort, first in zip(cohorts, shares, strict=True):
+        cohort.forecast = Forecast(blocks[first], game, cohort.group, seed)

@@ -1,0 +1,166 @@
+"""The Mesa model: a statistician and her users, round after round."""
+
+import os
+from typing import Any
+
+import mesa
+import numpy as np
+import pandas as pd
+
+from strategiclasso.runtime import parallel
+from strategiclasso.runtime.arrays import Bools
+from strategiclasso.runtime.errors import InputError
+from strategiclasso.runtime.seeds import stream
+from strategiclasso.scenario.scenario import Scenario, as_scenario
+from strategiclasso.simulation import record
+from strategiclasso.simulation.agents import Statistician, User
+from strategiclasso.simulation.cohort import forecast, populate
+from strategiclasso.simulation.ending import RUNAWAY, Ending, ending
+from strategiclasso.simulation.schedule import Schedule, Stage
+
+
+class Model(mesa.Model):
+    """One play of a scenario's rounds. `step` plays one round, and `run_model` all the rest.
+
+    `replicate` picks one of the seed's independent plays. `user_class` is a subclass of `User`.
+    """
+
+    def __init__(
+        self,
+        scenario: Scenario | Schedule | str | os.PathLike[str] = "default",
+        *,
+        replicate: int = 0,
+        user_class: type[User] = User,
+    ) -> None:
+        schedule = scenario if isinstance(scenario, Schedule) else Schedule(as_scenario(scenario))
+        super().__init__(rng=schedule.scenario.seed + replicate)  # for a subclass's own draws
+        self.schedule, self.world, self.replicate = schedule, schedule.world, replicate
+        self.round = 0
+        """The next round to be played."""
+        self.ran_away = False
+        """Whether play stopped because lies grew without bound."""
+        self._streams = (schedule.scenario.seed, "rounds", replicate)
+        self._forecast_of: tuple[Any, ...] = ()
+        self._users_step = user_class.step is not User.step
+        with parallel.workers():
+            self.cohorts, self.population = populate(schedule, self._streams)
+        self.statistician = Statistician(self)
+        self.users = [
+            user_class(self, cohort, row)
+            for cohort in self.cohorts
+            for row in range(cohort.members.start, cohort.members.stop)
+        ]
+        self.datacollector = record.collector(self.population)
+
+    def step(self) -> None:
+        """Play one round."""
+        if self.ran_away:
+            return
+        with parallel.workers():
+            invaders = self.invade()
+            self.statistician.step()
+            self.forecast()
+            self.revise(~(invaders | self.population.stubborn))
+            self.serve()
+            record.collect(self)
+        self.round += 1
+        self.ran_away = self.lie_size > RUNAWAY
+        self.running = not self.ran_away and self.round < self.schedule.scenario.rounds
+
+    def invade(self) -> Bools:
+        """Start this round's invasions, and say who the new invaders are."""
+        invaders = np.zeros(len(self.population), dtype=bool)
+        for order, invasion in enumerate(self.schedule.invasions(self.round)):
+            for place, cohort in enumerate(self.cohorts):
+                if invasion.group in (None, cohort.group.name):
+                    rng = self.stream("invasion", order, place)
+                    invaders[cohort.invade(invasion, self.population, rng)] = True
+        return invaders
+
+    def forecast(self) -> None:
+        """Let users simulate the statistician, unless all that she depends on is as it was."""
+        game, feedback = self.schedule.game(self.round), self.stage.statistician.feedback
+        state = game, feedback, self.population.changes if feedback else 0
+        if state != self._forecast_of:
+            fits, seed = self.schedule.scenario.round_fits, (*self._streams, self.round, "fits")
+            forecast(self.cohorts, game, self.statistician.experiment, fits, seed)
+            self._forecast_of = state
+
+    def revise(self, free: Bools) -> None:
+        """Let a share of the `free` users choose again, all at the same moment."""
+        decisions = [
+            (rows, told, cohort.group.cost)
+            for place, cohort in enumerate(self.cohorts)
+            for rows, told in cohort.decisions(
+                self.population, free, self.round, self.stream("revise", place)
+            )
+        ]
+        for decision in decisions:
+            self.population.tell(*decision)
+        if self._users_step:
+            for user in self.users:
+                user.step()
+
+    def serve(self) -> None:
+        """Turn reports into options and losses."""
+        predict, population = self.statistician.predict, self.population
+        population.receive(predict(population.reports), predict(population.x))
+
+    def stream(self, *purpose: int | str) -> np.random.Generator:
+        """This round's generator for one purpose. The model carries no random state."""
+        return stream(*self._streams, self.round, *purpose)
+
+    @property
+    def stage(self) -> Stage:
+        """The sample's size and the statistician's options in the round to be played."""
+        return self.schedule.stage(self.round)
+
+    @property
+    def deviation_rate(self) -> float:
+        """The share of all users whose report is not the truth."""
+        return np.count_nonzero(self.population.lie_size) / len(self.population)
+
+    @property
+    def lie_size(self) -> float:
+        """The liars' mean distance from the truth, in standard deviations."""
+        sizes = self.population.lie_size
+        return float(sizes.sum() / max(np.count_nonzero(sizes), 1))
+
+    @property
+    def loss(self) -> float:
+        """The mean loss of all users in the latest round."""
+        return float(self.population.loss.mean())
+
+    @property
+    def rounds(self) -> pd.DataFrame:
+        """A row for each round so far and each group."""
+        return self.datacollector.get_table_dataframe("rounds")
+
+    @property
+    def traces(self) -> pd.DataFrame:
+        """A row for each round so far and each traced user."""
+        return self.datacollector.get_table_dataframe("traces")
+
+    @property
+    def ending(self) -> Ending:
+        """How play has ended so far."""
+        if not self.round:
+            raise InputError("there is no ending before the first step")
+        series = self.datacollector.model_vars
+        events = [e.round for e in self.schedule.scenario.events if e.round < self.round]
+        return ending(
+            np.array(series["deviation_rate"]),
+            np.array(series["lie_size"]),
+            users=self.schedule.users,
+            since=max(events, default=0),
+        )
+
+    def close(self) -> None:
+        """Release the agents and their arrays, which Mesa 3.3 would keep for ever.
+
+        `rounds`, `traces` and `ending` remain.
+        """
+        self.running = False
+        self.remove_all_agents()
+        for name in ("users", "statistician", "cohorts", "population", "_forecast_of"):
+            vars(self).pop(name, None)

@@ -1,0 +1,95 @@
+"""The role of a behaviour, and what users know when it is their turn to choose again."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from strategiclasso.incentives.game import Group
+from strategiclasso.incentives.limits import Limits
+from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.runtime.errors import InputError
+from strategiclasso.runtime.kinds import Kind
+from strategiclasso.strategies.behaviours.forecast import Forecast
+from strategiclasso.strategies.behaviours.population import OTHER, Population, Told, checked
+
+
+@dataclass(frozen=True, eq=False)
+class Turn:
+    """Users of one group who choose again in this round. Arrays have a row for each of them.
+
+    A large group takes several turns a round. All see the population as the round found it.
+    """
+
+    round: int
+    rng: np.random.Generator
+    population: Population
+    """All users of all groups, to be read and not changed."""
+    rows: Ints
+    """These users' rows in the population."""
+    members: slice
+    """The rows of their whole group."""
+    forecast: Forecast
+    """What the group expects of the statistician, given the population's current reports."""
+    memory: dict[str, Any]
+    """Whatever the behaviour keeps for this group from turn to turn."""
+
+    @property
+    def group(self) -> Group:
+        """Their prior, families of lies and cost."""
+        return self.forecast.group
+
+    @property
+    def limits(self) -> Limits:
+        """The reports that the statistician accepts, and the attributes' defaults."""
+        return self.population.limits
+
+    @cached_property
+    def x(self) -> Floats:
+        """Their true attributes."""
+        return self.population.x[self.rows]
+
+    @cached_property
+    def reports(self) -> Floats:
+        """Their current reports."""
+        return self.population.reports[self.rows]
+
+    @property
+    def loss(self) -> Floats:
+        """Each one's mean realised loss since she last chose, with cost; NaN before any round."""
+        total, rounds = self.population.loss_held[self.rows], self.population.rounds_held[self.rows]
+        return np.divide(total, rounds, out=np.full(len(total), np.nan), where=rounds > 0)
+
+    @property
+    def effort(self) -> Floats:
+        """The gain that a lie must exceed for each, in units of loss."""
+        return self.population.effort[self.rows]
+
+    def best_response(self, forecast: Forecast | None = None) -> Told:
+        """Their best reports against a forecast; this round's by default."""
+        choice = (forecast or self.forecast).respond(self.x, self.effort)
+        codes = np.array([self.population.code(lie.name) for lie in self.group.lies])
+        return Told(self.limits.reports(self.x, choice.moves), codes[choice.family])
+
+
+class Behaviour(Kind):
+    """How a group's users choose their reports. A behaviour of your own defines `revise`."""
+
+    role: ClassVar[str] = "behaviour"
+
+    def revise(self, turn: Turn) -> Floats | Told:
+        """The users' new reports, shaped like `turn.x`."""
+        raise InputError(f"the behaviour {self.name} should define revise(turn)")
+
+    def decide(self, turn: Turn) -> Told:
+        """What `revise` returns, checked. A new lie that names no family counts as `other`."""
+        told, population = self.revise(turn), turn.population
+        if isinstance(told, Told) and self.built_in:
+            return told
+        shape, source = (len(turn.rows), population.x.shape[1]), f"the behaviour {self.name}"
+        if isinstance(told, Told):
+            return Told(checked(told.reports, shape, source), told.family)
+        reports = checked(told, shape, source)
+        kept = (reports == population.reports[turn.rows]).all(axis=1)
+        return Told(reports, np.where(kept, population.family[turn.rows], population.code(OTHER)))

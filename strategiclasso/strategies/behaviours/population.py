@@ -1,0 +1,111 @@
+"""The users of a run, one row each in shared arrays."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from strategiclasso.incentives.costs import Cost
+from strategiclasso.incentives.limits import Limits
+from strategiclasso.incentives.plan import TRUTH
+from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.runtime.errors import InputError
+from strategiclasso.runtime.options import LARGEST
+from strategiclasso.world import Rows
+
+OTHER = "other"
+"""The family of a lie that was told without naming one."""
+
+_BATCH_NUMBERS = 1 << 19
+
+
+def batches(rows: Ints, p: int, numbers: int = _BATCH_NUMBERS) -> Iterator[Ints]:
+    """The rows in runs of a few megabytes, so that working memory does not grow with them."""
+    size = max(numbers // p, 256)
+    return (rows[start : start + size] for start in range(0, len(rows), size))
+
+
+@dataclass(frozen=True, eq=False)
+class Told:
+    """Reports, one a row, and the place of each one's family in `Population.families`."""
+
+    reports: Floats
+    family: Ints | int
+
+
+def checked(reports: object, shape: tuple[int, ...], source: str) -> Floats:
+    """What a user's own code gave as reports, refused unless it is numbers in this shape."""
+    array = np.asarray(reports)
+    if array.shape != shape or array.dtype.kind not in "biuf":
+        raise InputError(f"{source} should give numbers in the shape {shape} (got {reports!r:.60})")
+    if not np.all(np.abs(array) <= LARGEST):
+        raise InputError(f"{source} gave a report that is not finite, or is beyond ±1e30")
+    return array.astype(float)
+
+
+def accepted(limits: Limits, x: Floats, reports: Floats) -> Floats:
+    """The nearest reports that the statistician accepts from users whose truth is `x`."""
+    if not limits.movable.all():
+        reports = np.where(limits.movable, reports, x)
+    if not limits.bounded:
+        return reports
+    lying = (reports != x).any(axis=1, keepdims=True)
+    return np.where(lying & limits.movable, limits.nearest(reports), x)
+
+
+class Population:
+    """Everything that differs between users. Only `tell` changes a report."""
+
+    def __init__(
+        self, limits: Limits, users: Rows, effort: Floats, families: Sequence[str]
+    ) -> None:
+        count = len(users.x)
+        self.limits, self.users, self.x = limits, users, users.x
+        self.families = tuple(dict.fromkeys([*families, OTHER]))
+        self.ideal = limits.world.ideal(users.x, limits.world.coefficients)
+        self.effort = effort
+        """The gain that a lie must exceed, in units of loss."""
+        self.stubborn = np.zeros(count, dtype=bool)
+        """Who never revises."""
+        self.reports = users.x.copy()
+        self.family = np.full(count, TRUTH)
+        self.lie_size = np.zeros(count)
+        """‖report − truth‖, in standard deviations."""
+        self.paid = np.zeros(count)
+        self.changes = 0
+        """How often `tell` has changed any report."""
+        self.prediction, self.loss, self.truthful_loss = np.full((3, count), np.nan)
+        """Those of the latest round. The loss includes what she paid to lie."""
+        self.rounds_held, self.loss_held = np.zeros((2, count))
+        """The rounds played, and the loss in them all, since she last chose a report."""
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    def code(self, family: str) -> int:
+        """A family's place in `families`."""
+        return self.families.index(family)
+
+    def family_of(self, row: int) -> str:
+        """The name of one user's family of lies, or `truth`."""
+        return "truth" if self.family[row] == TRUTH else self.families[self.family[row]]
+
+    def tell(self, rows: Ints, told: Told, cost: Cost) -> None:
+        """Make these the users' reports, as far as the limits on reports allow."""
+        x, scale = self.x[rows], self.limits.world.scale
+        reports = accepted(self.limits, x, told.reports)
+        moves = (reports - x) / scale
+        size = np.sqrt(np.einsum("ij,ij->i", moves, moves))
+        self.changes += not np.array_equal(reports, self.reports[rows])
+        self.reports[rows], self.lie_size[rows] = reports, size
+        self.family[rows] = np.where(size > 0, told.family, TRUTH)
+        self.paid[rows] = cost.of(x, moves, scale)
+        self.rounds_held[rows] = self.loss_held[rows] = 0.0
+
+    def receive(self, prediction: Floats, truthful_prediction: Floats) -> None:
+        """Take the options given for the reports, beside those that the truth would have got."""
+        self.prediction = prediction
+        self.loss = (prediction - self.ideal) ** 2 + self.paid
+        self.truthful_loss = (truthful_prediction - self.ideal) ** 2
+        self.rounds_held += 1
+        self.loss_held += self.loss

@@ -1,0 +1,46 @@
+"""Behaviours that need no experience: the truth, and best replies to a forecast."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+from strategiclasso.incentives.moments import Moments
+from strategiclasso.incentives.plan import TRUTH
+from strategiclasso.strategies.behaviours.behaviour import Behaviour, Turn
+from strategiclasso.strategies.behaviours.population import Told
+
+
+class Truthful(Behaviour):
+    """She reports the truth."""
+
+    kind: ClassVar[str] = "truthful"
+
+    def revise(self, turn: Turn) -> Told:
+        return Told(turn.x, TRUTH)
+
+
+class BestResponse(Behaviour):
+    """She simulates the statistician under the current reports, and lies if that pays."""
+
+    kind: ClassVar[str] = "best_response"
+
+    def revise(self, turn: Turn) -> Told:
+        return turn.best_response()
+
+
+class Fictitious(Behaviour):
+    """She best-responds to the average of all rounds so far: fictitious play.
+
+    Expected loss is linear in the moments of the fits, so the rounds' moments are averaged.
+    """
+
+    kind: ClassVar[str] = "fictitious"
+
+    def revise(self, turn: Turn) -> Told:
+        memory, now = turn.memory, turn.forecast
+        if not memory:
+            memory.update(round=turn.round, average=now)
+        elif memory["round"] != turn.round:
+            pairs = zip(memory["average"].blocks, now.blocks, strict=True)
+            average = replace(now, blocks=[Moments.pool(pair) for pair in pairs])
+            memory.update(round=turn.round, average=average)
+        return turn.best_response(memory["average"])

@@ -1,0 +1,120 @@
+"""`run`: play the rounds, and give the verdicts on the first round and the last."""
+
+import functools
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import pandas as pd
+
+from strategiclasso.incentives.finding import Verdict
+from strategiclasso.incentives.verdict import Judgement, judge
+from strategiclasso.runtime import parallel, progress
+from strategiclasso.scenario.scenario import Scenario, as_scenario
+from strategiclasso.simulation.ending import Ending, Outcome
+from strategiclasso.simulation.schedule import Schedule
+from strategiclasso.studies.result import Result
+
+_Play = tuple[pd.DataFrame, pd.DataFrame, Ending]
+
+
+@dataclass(frozen=True, repr=False)
+class Run(Result):
+    """What happened over the rounds, and whether truth-telling was an equilibrium."""
+
+    command: ClassVar[str] = "run"
+    scenario: Scenario
+    rounds: pd.DataFrame
+    """A row for each replicate, round and group."""
+    traces: pd.DataFrame
+    """A row for each round and traced user of the first replicate."""
+    endings: tuple[Ending, ...]
+    """One for each replicate."""
+    first: Judgement
+    """The verdict on the first round's statistician, if everybody else is truthful."""
+    last: Judgement
+    """The same for the last round that was played."""
+
+    @property
+    def verdict(self) -> Verdict:
+        """The last round's verdict."""
+        return self.last.verdict
+
+    @property
+    def ending(self) -> Outcome:
+        """How most replicates ended."""
+        return Counter(each.outcome for each in self.endings).most_common(1)[0][0]
+
+
+def _play_once(
+    schedule: Schedule, replicate: int, advance: progress.Advance = lambda rounds: None
+) -> _Play:
+    from strategiclasso.simulation.model import Model
+
+    model = Model(schedule, replicate=replicate)
+    try:
+        while model.running:
+            model.step()
+            advance(1)
+        return model.rounds, model.traces, model.ending
+    finally:
+        model.close()
+
+
+def _play_all(schedule: Schedule) -> list[_Play]:
+    scenario = schedule.scenario
+    if scenario.replicates == 1:
+        with progress.task("Rounds", scenario.rounds) as advance:
+            return [_play_once(schedule, 0, advance)]
+    with progress.task("Replicates", scenario.replicates) as advance:
+        # Assembled here, each game is shared by all the replicates.
+        games = [schedule.game(number) for number in range(scenario.rounds)]
+        plays = []
+        for played in parallel.distribute(
+            functools.partial(_play_once, schedule),
+            range(scenario.replicates),
+            processes=any(game.experiment.holds_gil for game in games),
+        ):
+            plays.append(played)
+            advance(1)
+    return plays
+
+
+def _rounds(plays: Sequence[_Play]) -> pd.DataFrame:
+    return pd.concat([rounds for rounds, _, _ in plays], ignore_index=True)
+
+
+def play(
+    scenario: Scenario | str | os.PathLike[str] = "default", *, jobs: int | None = None
+) -> pd.DataFrame:
+    """The rounds alone, without verdicts: a row for each replicate, round and group."""
+    schedule = Schedule(as_scenario(scenario))
+    with parallel.workers(jobs):
+        return _rounds(_play_all(schedule))
+
+
+def run(
+    scenario: Scenario | str | os.PathLike[str] = "default",
+    *,
+    replicates: int | None = None,
+    trace: int | Sequence[int] | None = None,
+    jobs: int | None = None,
+) -> Run:
+    """Play the rounds, then judge the statistician of the first round and of the last.
+
+    `replicates` and `trace` replace the scenario's keys of those names.
+    """
+    scenario = as_scenario(scenario)
+    given = {"replicates": replicates, "trace": trace}
+    if changes := {key: value for key, value in given.items() if value is not None}:
+        scenario = scenario.replace(changes)
+    schedule = Schedule(scenario)
+    with parallel.workers(jobs):
+        plays = _play_all(schedule)
+        endings = tuple(ending for _, _, ending in plays)
+        opening, closing = schedule.game(0), schedule.game(max(e.rounds for e in endings) - 1)
+        first, _ = judge(opening, budget=scenario.budget)
+        last = first if closing is opening else judge(closing, budget=scenario.budget)[0]
+    return Run(scenario, _rounds(plays), plays[0][1], endings, first, last)

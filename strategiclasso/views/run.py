@@ -1,0 +1,147 @@
+"""The view of `run`."""
+
+from collections import Counter
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from strategiclasso.studies.run import Run
+from strategiclasso.views import exports, present
+from strategiclasso.views.numbers import number, percent, span
+from strategiclasso.views.page import Block, Detail, Heading, Page, Picture, Table, Text
+from strategiclasso.views.run_words import ENDINGS, GLOSSARY_OF_ROUNDS, story
+from strategiclasso.views.verdict import (
+    GLOSSARY,
+    cautions,
+    group_blocks,
+    headline,
+    share_of,
+    verdict_document,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FILES = {
+    "report.html": present.report,
+    "deviation.png": present.picture,
+    "rounds.csv": lambda result: exports.csv(result.rounds),
+    "trace.csv": lambda result: exports.csv(result.traces),
+    "verdict.json": present.json_file,
+}
+
+_RECENT_ROUNDS = 5
+
+
+def document(result: Run) -> dict[str, Any]:
+    """The last round's verdict, with the first round's and the endings."""
+    return verdict_document(result.last) | {
+        "ending": result.ending,
+        "endings": [asdict(ending) for ending in result.endings],
+        "first_round": verdict_document(result.first),
+    }
+
+
+def _picture(result: Run, name: str, caption: str) -> Picture:
+    def draw() -> "Figure":
+        from strategiclasso.views import run_figures
+
+        return getattr(run_figures, name)(result)
+
+    if result.scenario.replicates > 1:
+        caption += " Lines are means of the replicates, and bands hold their middle 90%."
+    return Picture(draw, caption)
+
+
+def _groups_table(result: Run) -> Table:
+    rounds, rows = result.rounds, []
+    left = rounds.groupby("replicate")["round"].transform("max") - rounds["round"]
+    for group in result.scenario.users:
+        own = rounds["group"] == group.name
+        recent = rounds[own & (left < _RECENT_ROUNDS)].mean(numeric_only=True)
+        rows.append(
+            [
+                group.name,
+                group.behaviour.label,
+                f"{group.count:,}",
+                percent(rounds[own].groupby("round")["deviation_rate"].mean().max()),
+                percent(rounds[own & (left == 0)]["deviation_rate"].mean()),
+                *(number(recent[name]) for name in ("loss", "believed_gain", "realised_gain")),
+            ]
+        )
+    columns = ["group", "behaviour", "users", "lying at peak", "at end", "loss"]
+    caption = f"Loss and gains are means for a user over the last {_RECENT_ROUNDS} rounds at most."
+    return Table([*columns, "believed gain", "realised gain"], rows, caption, labels=2)
+
+
+def _warnings(result: Run) -> list[Block]:
+    said = []
+    if len(result.endings) > 1:
+        counts = Counter(ending.outcome for ending in result.endings).most_common()
+        listed = ", ".join(f"{count} {ENDINGS[outcome].name}" for outcome, count in counts)
+        said.append(Text(f"Of {len(result.endings)} replicates: {listed}."))
+    if unconverged := int((result.rounds.groupby("round")["unconverged"].sum() > 0).sum()):
+        text = f"Some fits did not converge in {unconverged} rounds; rounds.csv counts them."
+        said.append(Text(text, "unsure"))
+    played = result.rounds["round"].max()
+    for event in result.scenario.events:
+        if event.round > played:
+            text = f"Play ended before the event of round {event.round} ({event.caption})."
+            said.append(Text(text, "note"))
+    return list(said)
+
+
+def _verdict(result: Run, title: str, row: pd.Series, *, last: bool) -> list[Block]:
+    judgement = result.last if last else result.first
+    rows = [
+        [
+            found.name,
+            number(found.truthful_loss.mean),
+            span(number(found.regret.lower), number(found.regret.upper)),
+            share_of(found, found.stake),
+            share_of(found, found.truthful_loss.mean),
+            percent(found.share_gaining),
+        ]
+        for found in judgement.groups
+    ]
+    columns = ["group", "truthful loss", "regret", "of stake", "of truthful loss", "users who gain"]
+    return [
+        Heading(f"{title}: {row['statistician']} at n = {judgement.n:,}, if all others are honest"),
+        headline(judgement),
+        Table(columns, rows),
+        *dict.fromkeys(block for found in judgement.groups for block in cautions(found)),
+    ]
+
+
+def page(result: Run) -> Page:
+    """What happened, then the verdicts."""
+    opening = result.rounds.iloc[0]
+    closing = result.rounds.iloc[int(result.rounds["round"].argmax())]
+    if all(opening[name] == closing[name] for name in ("n", "statistician")):
+        verdicts = _verdict(result, "First and last round", closing, last=True)
+    else:
+        verdicts = _verdict(result, "First round", opening, last=False)
+        verdicts += _verdict(result, "Last round", closing, last=True)
+    users = sum(group.count for group in result.scenario.users)
+    details = [
+        Heading("The rounds in detail"),
+        _picture(result, "lies_figure", "Which lies are told, by all users together."),
+        _picture(result, "gains_figure", "What lying is worth, and to whom."),
+        _picture(result, "statistician_figure", "The model that is fitted in each round."),
+        Text(GLOSSARY_OF_ROUNDS, "note"),
+        Heading(f"The last round's verdict in detail (n = {result.last.n:,})"),
+        *group_blocks(result.last, result.scenario.users),
+    ]
+    return Page(
+        f"{closing['round'] + 1:,} rounds of {users:,} users against {opening['statistician']}",
+        [
+            story(result),
+            *_warnings(result),
+            _picture(result, "deviation_figure", "The deviation rate and the loss, by group."),
+            _groups_table(result),
+            *verdicts,
+            Detail(details),
+            GLOSSARY,
+        ],
+    )

@@ -1,0 +1,177 @@
+"""The figures of a run: series over rounds, with bands across replicates."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
+
+from strategiclasso.scenario.events import Event
+from strategiclasso.studies.run import Run
+from strategiclasso.views import palette
+from strategiclasso.views.figures import chart, plain
+from strategiclasso.views.numbers import number
+from strategiclasso.views.run_words import course, overall
+from strategiclasso.views.verdict import lie_title
+
+_BAND = (0.05, 0.95)
+_LOG_RANGE = 30  # a panel whose values span more than this factor gets a logarithmic axis
+_MOST_CAPTIONS, _MOST_LEGEND_ENTRIES = 4, 12
+
+
+def _line(panel: Axes, rows: pd.DataFrame, column: str, **style: Any) -> None:
+    by_round = rows.groupby("round")[column]
+    mean = by_round.mean()
+    panel.plot(mean.index, mean, marker="o" if mean.count() < 3 else "", **style)
+    if rows["replicate"].nunique() > 1:
+        low, high = (by_round.quantile(share) for share in _BAND)
+        panel.fill_between(mean.index, low, high, color=style["color"], alpha=0.18, linewidth=0)
+
+
+def _by_group(panel: Axes, rounds: pd.DataFrame, column: str) -> None:
+    for place, (name, rows) in enumerate(rounds.groupby("group", sort=False)):
+        _line(panel, rows, column, label=plain(str(name)), **palette.series(place))
+
+
+def _positive_axis(panel: Axes, label: str) -> None:
+    """From zero, or logarithmic where the values span orders of magnitude."""
+    low, high = panel.dataLim.intervaly
+    if low > 0 and high > _LOG_RANGE * low:
+        panel.set(yscale="log", ylabel=f"{label}, log scale")
+        panel.yaxis.set_major_formatter(FuncFormatter(lambda value, place: number(value, 1)))
+        panel.yaxis.set_minor_formatter(NullFormatter())
+    else:
+        panel.set(ylabel=label, ylim=(0, 1.08 * high if high > 0 else 1))
+
+
+def _share_axis(panel: Axes, label: str) -> None:
+    panel.set(ylim=(-0.02, 1.02), ylabel=label)
+    panel.yaxis.set_major_formatter(PercentFormatter(1.0))
+
+
+def _legend(panel: Axes) -> None:
+    handles, labels = (part[:_MOST_LEGEND_ENTRIES] for part in panel.get_legend_handles_labels())
+    if handles:
+        labels = [textwrap.fill(label, 32) for label in labels]
+        panel.legend(handles, labels, fontsize=9, framealpha=0.85, edgecolor="none")
+
+
+def _over_rounds(panels: Sequence[Axes], rounds: pd.DataFrame, events: Sequence[Event]) -> None:
+    """The axis of rounds, with a dotted line at each event."""
+    last = rounds["round"].max()
+    happened = [event for event in events if event.round <= last]
+    for panel in panels:
+        panel.set(xlabel="Round", xlim=(-0.02 * max(last, 1), 1.02 * max(last, 1)))
+        panel.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        for event in happened:
+            panel.axvline(event.round, color=palette.GREY, linestyle=":")
+    said = [f"{event.caption} in round {event.round}" for event in happened]
+    said[_MOST_CAPTIONS:] = ["..."] * (len(said) > _MOST_CAPTIONS)
+    sizes = rounds.groupby("round")["n"].first()
+    notes = [f"Dotted: {'; '.join(said)}."] if said else []
+    if sizes.nunique() > 1:
+        notes.append(f"The sample goes from {sizes.iloc[0]:,} to {sizes.iloc[-1]:,} rows.")
+    if notes:
+        text = plain(textwrap.fill(" ".join(notes), 140))
+        panels[0].figure.supxlabel(text, x=0.01, ha="left", fontsize=9)
+
+
+def draw_deviation(panel: Axes, rounds: pd.DataFrame) -> None:
+    """Each group's deviation rate."""
+    _by_group(panel, rounds, "deviation_rate")
+    _share_axis(panel, "Deviation rate (share of the group lying)")
+    _legend(panel)
+
+
+def draw_loss(panel: Axes, rounds: pd.DataFrame) -> None:
+    """Each group's mean loss."""
+    _by_group(panel, rounds, "loss")
+    _positive_axis(panel, "Mean loss (squared error + cost)")
+    _legend(panel)
+
+
+def rounds_figure(title: str, rounds: pd.DataFrame, events: Sequence[Event]) -> Figure:
+    """Deviation rates beside losses."""
+    figure, panels = chart(title, 1, 2, size=(10, 4.2))
+    draw_deviation(panels[0], rounds)
+    draw_loss(panels[1], rounds)
+    _over_rounds(panels, rounds, events)
+    return figure
+
+
+def deviation_figure(result: Run) -> Figure:
+    """The run at a glance."""
+    return rounds_figure(course(result), result.rounds, result.scenario.events)
+
+
+def lies_figure(result: Run) -> Figure:
+    """The deviation rate split by family, beside the size of lies."""
+    rounds = result.rounds
+    columns = [name for name in rounds if name.startswith("share_") and rounds[name].any()]
+    shares = overall(rounds, columns, rounds["users"]).groupby("round")[columns].mean()
+    shares.columns = [name.removeprefix("share_") for name in columns]
+    title = f"The commonest lie is {lie_title(shares.sum().idxmax())}" if columns else "Nobody lies"
+    figure, (split, sizes) = chart(title, 1, 2, size=(10, 3.8))
+    if columns:
+        labels = [plain(lie_title(name)) for name in shares]
+        colours = [palette.lie(name) for name in shares]
+        split.stackplot(shares.index, shares.T, labels=labels, colors=colours)
+    _share_axis(split, "Share of all users")
+    _legend(split)
+    lying = rounds.assign(lie_size=rounds["lie_size"].where(rounds["deviation_rate"] > 0))
+    _by_group(sizes, lying, "lie_size")
+    _positive_axis(sizes, "Mean size of a lie (sd)")
+    _legend(sizes)
+    _over_rounds([split, sizes], rounds, result.scenario.events)
+    return figure
+
+
+def gains_figure(result: Run) -> Figure:
+    """Regret, the liars' and the honest users' losses, and believed against realised gains."""
+    rounds, users = result.rounds, result.rounds["users"]
+    gains = overall(rounds, ["believed_gain", "realised_gain"], users)
+    believed, realised = (number(gains[f"{name}_gain"].mean()) for name in ("believed", "realised"))
+    title = f"In a mean round a user expects to gain {believed} by her report, and gains {realised}"
+    figure, panels = chart(title, 1, 3, size=(10, 3.8))
+    regret, losses, worth = panels
+    _by_group(regret, rounds.assign(share=100 * rounds["regret"] / rounds["stake"]), "share")
+    tolerance = 100 * result.scenario.tolerance
+    regret.axhline(tolerance, color=palette.GREY, linestyle="--", label="tolerance")
+    regret.update_datalim([(0, tolerance)])
+    _positive_axis(regret, "Regret (% of the stake)")
+    liars = users * rounds["deviation_rate"]
+    for column, weight, label, colour in (
+        ("honest_loss", users - liars, "honest users", palette.TRUTH),
+        ("liar_loss", liars, "liars", palette.LYING),
+    ):
+        _line(losses, overall(rounds, [column], weight), column, label=label, color=colour)
+    _positive_axis(losses, "Mean loss")
+    _line(worth, gains, "realised_gain", label="realised", color=palette.LYING)
+    _line(worth, gains, "believed_gain", label="believed", color=palette.BLACK, linestyle="--")
+    worth.set(ylabel="Mean gain over the truth, in loss")
+    for panel in panels:
+        _legend(panel)
+    _over_rounds(panels, rounds, result.scenario.events)
+    return figure
+
+
+def statistician_figure(result: Run) -> Figure:
+    """λ, the model's size and its estimation error."""
+    rounds = result.rounds.drop_duplicates(["replicate", "round"])
+    labels = {
+        "lambda": "Penalty λ",
+        "model_size": "Non-zero coefficients",
+        "estimation_error": "Estimation error",
+    }
+    shown = [name for name in labels if rounds[name].notna().any()]
+    error = rounds.groupby("round")["estimation_error"].mean()
+    title = f"The estimation error goes from {number(error.iloc[0])} to {number(error.iloc[-1])}"
+    figure, panels = chart(title, 1, len(shown), size=(10, 3.4))
+    for panel, name in zip(panels, shown, strict=True):
+        _line(panel, rounds, name, color=palette.BLACK)
+        _positive_axis(panel, labels[name])
+    _over_rounds(panels, rounds, result.scenario.events)
+    return figure

@@ -1,0 +1,77 @@
+"""How a run went, in words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from strategiclasso.simulation.ending import NEAR_TRUTH, RUNAWAY
+from strategiclasso.studies.run import Run
+from strategiclasso.views.numbers import number, percent
+from strategiclasso.views.page import Text, Tone
+
+
+@dataclass(frozen=True)
+class Wording:
+    """An ending's name, and its tone."""
+
+    name: str
+    tone: Tone
+
+
+ENDINGS = {
+    "settled_at_truth": Wording("settled at truth", "good"),
+    "settled_with_lying": Wording("settled with lying", "bad"),
+    "cycling": Wording("cycling", "bad"),
+    "escalating": Wording("escalating", "bad"),
+    "unsettled": Wording("not yet settled", "unsure"),
+}
+
+GLOSSARY_OF_ROUNDS = (
+    "The deviation rate is the share of users whose report is not the truth. The size of a lie is "
+    "its distance from the truth, in standard deviations (sd) of the attributes. The believed gain "
+    "is what a user expects from her report under her prior; the realised gain is what it saved "
+    "her under the model that was fitted. A round's regret is what a best reply would save, given "
+    "everybody's current reports. λ is the statistician's penalty, and her estimation error is the "
+    "distance of the fitted coefficients from the true ones, each per sd of its attribute."
+)
+
+
+def overall(rounds: pd.DataFrame, columns: list[str], weight: pd.Series) -> pd.DataFrame:
+    """Weighted means over the groups: a row for each replicate and round."""
+    keys = [rounds["replicate"], rounds["round"]]
+    totals = rounds[columns].mul(weight, axis=0).groupby(keys).sum()
+    return totals.div(weight.groupby(keys).sum().replace(0, np.nan), axis=0).reset_index()
+
+
+def course(result: Run) -> str:
+    """The ending and the course of the deviation rate, as one sentence without its full stop."""
+    rates = overall(result.rounds, ["deviation_rate"], result.rounds["users"])
+    rate = rates.groupby("round")["deviation_rate"].mean()
+    peak, end = rate.max(), float(np.mean([ending.deviation_rate for ending in result.endings]))
+    if peak == 0:
+        said = "nobody lied in any round"
+    elif peak - end > NEAR_TRUTH:
+        said = f"{percent(peak)} of all users lied in round {rate.idxmax()}, and "
+        said += f"{percent(end) if end else 'none'} at the end"
+    else:
+        said = f"{percent(end)} of all users lie at the end"
+    return f"{ENDINGS[result.ending].name.capitalize()}: {said}"
+
+
+def story(result: Run) -> Text:
+    """The run's finding."""
+    said = f"{course(result)}."
+    ending = next(each for each in result.endings if each.outcome == result.ending)
+    if ending.stopped:
+        said += (
+            f" Play stopped after round {ending.rounds - 1}, when the mean lie passed "
+            f"{RUNAWAY:,.0f} standard deviations."
+        )
+    elif ending.outcome == "escalating":
+        said += f" The mean lie is {number(ending.lie_size)} standard deviations, and growing."
+    elif ending.outcome == "cycling":
+        said += " Lying rises and falls again and again."
+    elif ending.outcome == "unsettled":
+        said += " More rounds would show where it goes."
+    return Text(said, ENDINGS[result.ending].tone)
