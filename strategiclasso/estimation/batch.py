@@ -1,58 +1,19 @@
 """The solver run over a batch of samples and their folds, without the interpreter lock."""
 
-from typing import NamedTuple
-
 import numpy as np
 
+from strategiclasso.estimation.active_set import ActiveSet, Problem, empty_active_set
 from strategiclasso.estimation.fits import Path
-from strategiclasso.estimation.gram import Gram, clear, empty_gram
-from strategiclasso.estimation.moments import Moments, add_products
-from strategiclasso.estimation.solver import (
-    DEPENDENT,
-    ROUNDING,
-    TOLERANCE,
-    ActiveSet,
-    Problem,
-    Solution,
-    empty_active_set,
-    solve_path,
-)
+from strategiclasso.estimation.fold import Data, Fold, Settings, add_errors, hold_out, remainder
+from strategiclasso.estimation.gram import Gram, clear, complete, empty_gram
+from strategiclasso.estimation.inner import inner
+from strategiclasso.estimation.moments import Moments
+from strategiclasso.estimation.solver import TOLERANCE, Solution, solve_path
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.compiled import compiled
 
 STEPS = 1000
 """The most steps at one λ, after which the fit is reported as not converged."""
-
-
-class _Settings(NamedTuple):
-    intercept: bool
-    standardize: bool
-    refit: bool
-    conservative: bool
-    max_size: int
-    steps: int
-
-
-class _Data(NamedTuple):
-    x: Floats
-    y: Floats
-    x_variance: Floats
-    y_variance: Floats
-    covariance: Floats
-    loadings: Floats
-
-
-class _Fold(NamedTuple):
-    """Space for one fold."""
-
-    x: Floats
-    y: Floats
-    predictions: Floats
-    variance: Floats
-    covariance: Floats
-    slack: Floats
-    weights: Floats
-    """Row 0 for the Lasso; the others, one for each λ, for a conservative second stage."""
 
 
 def lasso_paths(
@@ -80,19 +41,20 @@ def lasso_paths(
         largest = int(np.bincount((folds + count * np.arange(batch)[:, None]).ravel()).max())
     variance, covariance, slack = np.empty((3, p))
     weights = np.empty((1 + length * conservative, p))
-    held_out = np.empty((largest, p)), np.empty(largest), np.empty((largest, length))
+    held_out = np.empty((largest, p)), np.empty(largest)
+    testing = np.empty((p, largest)), np.empty((p, length)), np.empty((largest, length))
     mse, df = np.empty((2, batch, length))
-    out = Solution(np.empty((batch, length, p)), mse, df, np.empty((batch, length), np.bool_))
+    out = Solution(np.empty((batch, length, p)), mse, df, np.ones((batch, length), np.bool_))
     errors = np.zeros((batch, count, length))
     limit = p if max_size is None else max_size
     _solve_batch(
-        _Data(data.x, data.y, data.x_variance, data.y_variance, data.covariance, loadings),
+        Data(data.x, data.y, data.x_variance, data.y_variance, data.covariance, loadings),
         grid,
         folds,
-        _Settings(intercept, standardize, refit, conservative, limit, STEPS),
-        empty_gram(n, p),
+        Settings(intercept, standardize, refit, conservative, limit, STEPS),
+        empty_gram(p),
         empty_active_set(n, p),
-        _Fold(*held_out, variance, covariance, slack, weights),
+        Fold(*held_out, *testing, variance, covariance, slack, weights),
         out,
         errors,
     )
@@ -100,51 +62,19 @@ def lasso_paths(
     return Path(grid, out.coef, intercepts, mse, df, out.converged), errors
 
 
-@compiled
-def _hold_out(x: Floats, y: Floats, folds: Ints, number: int, fold: _Fold) -> int:
-    """Copy one fold's rows, and count them."""
-    held = 0
-    for i in range(len(folds)):
-        if folds[i] == number:
-            for j in range(x.shape[1]):
-                fold.x[held, j] = x[i, j]
-            fold.y[held] = y[i]
-            held += 1
-    return held
-
-
-@compiled
-def _remainder(
-    data: _Data, b: int, fold: _Fold, held: int, settings: _Settings, mean: Floats
-) -> tuple[float, float]:
-    """Fill in the moments of the rows that are not held out; return y's mean and variance."""
+@inner
+def _mostly_needed(data: Data, b: int, lam: float, settings: Settings) -> bool:
+    """Guess whether a path down to λ will ask for most rows of the Gram matrix."""
     _, n, p = data.x.shape
-    share, variance, covariance = 1 / (n - held), fold.variance, fold.covariance
-    y_mean = 0.0
+    candidates = 0
     for j in range(p):
-        mean[j] = 0.0
-        variance[j] = data.x_variance[b, j] * (n * share)
-        covariance[j] = data.covariance[b, j] * (n * share)
-    for i in range(held if settings.intercept else 0):
-        y_mean -= share * fold.y[i]
-        for j in range(p):
-            mean[j] -= share * fold.x[i, j]
-    y_variance = data.y_variance[b] * (n * share) - y_mean * y_mean
-    y_variance += add_products(fold.x[:held], fold.y[:held], -share, variance, covariance)
-    y_varies = y_variance > DEPENDENT * data.y_variance[b]
-    for j in range(p):
-        variance[j] -= mean[j] * mean[j]
-        varies = y_varies & (variance[j] > DEPENDENT * data.x_variance[b, j])
-        covariance[j] = covariance[j] - mean[j] * y_mean if varies else 0.0
-        rounding = ROUNDING * np.sqrt(data.x_variance[b, j]) * np.sqrt(data.y_variance[b])
-        fold.slack[j] = rounding if varies else np.inf
-        scale = np.sqrt(variance[j]) if settings.standardize & varies else 1.0
-        fold.weights[0, j] = data.loadings[b, j] * scale
-    return y_mean, y_variance
+        scale = np.sqrt(data.x_variance[b, j]) if settings.standardize else 1.0
+        candidates += abs(data.covariance[b, j]) >= lam * scale * data.loadings[b, j]
+    return min(candidates, 2 * n, 2 * settings.max_size) > 0.7 * p
 
 
-@compiled
-def _relax(fold: _Fold, grid: Floats, coef: Floats) -> None:
+@inner
+def _relax(fold: Fold, grid: Floats, coef: Floats) -> None:
     """Conservative weights: less penalty where a coefficient exceeds the Lasso's shrinkage."""
     for at in range(len(grid)):
         for j in range(coef.shape[1]):
@@ -154,40 +84,29 @@ def _relax(fold: _Fold, grid: Floats, coef: Floats) -> None:
 
 
 @compiled
-def _test(fold: _Fold, held: int, mean: Floats, y_mean: float, coef: Floats, out: Floats) -> None:
-    """Add each model's mean squared error on the held-out rows to `out`."""
-    for i in range(held):
-        for j in range(len(mean)):
-            fold.x[i, j] -= mean[j]
-    np.dot(fold.x[:held], coef.T, fold.predictions[:held])
-    for i in range(held):
-        for at in range(len(out)):
-            out[at] += (fold.y[i] - y_mean - fold.predictions[i, at]) ** 2 * (1 / held)
-
-
-@compiled
 def _solve_batch(
-    data: _Data,
+    data: Data,
     grid: Floats,
     folds: Ints,
-    settings: _Settings,
+    settings: Settings,
     space: Gram,
     state: ActiveSet,
-    fold: _Fold,
+    fold: Fold,
     out: Solution,
     errors: Floats,
 ) -> None:
-    _, _, mean, whole, part, chosen, columns = space
+    _, _, mean, whole, part, chosen, columns, arguments = space
     for b in range(len(grid)):
         clear(whole)
+        if _mostly_needed(data, b, grid[b, -1], settings):
+            complete(whole, data.x[b], arguments)
         path = Solution(out.coef[b], out.mse[b], out.df[b], out.converged[b])
-        converged = True
         # The last turn holds nothing out, and leaves the whole sample's path in place.
         for number in range(errors.shape[1] + 1):
             clear(part)
-            held = _hold_out(data.x[b], data.y[b], folds[b], number, fold)
-            y_mean, y_variance = _remainder(data, b, fold, held, settings, mean)
-            gram = Gram(data.x[b], fold.x[:held], mean, whole, part, chosen, columns)
+            held = hold_out(data.x[b], data.y[b], folds[b], number, fold)
+            y_mean, y_variance = remainder(data, b, fold, held, settings, mean)
+            gram = Gram(data.x[b], fold.x[:held], mean, whole, part, chosen, columns, arguments)
             tolerance = TOLERANCE * data.y_variance[b] / 2
             problem = Problem(
                 fold.variance, fold.covariance, fold.slack, y_variance, tolerance, settings.steps
@@ -199,9 +118,5 @@ def _solve_batch(
                 solve_path(
                     gram, problem, weights, grid[b], settings.refit, settings.max_size, state, path
                 )
-                for at in range(grid.shape[1]):
-                    converged &= path.converged[at]
             if held:
-                _test(fold, held, mean, y_mean, path.coef, errors[b, number])
-        for at in range(grid.shape[1]):
-            path.converged[at] = converged
+                add_errors(fold, held, gram, y_mean, path.coef, errors[b, number])

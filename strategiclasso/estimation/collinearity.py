@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from strategiclasso.estimation.moments import moments
-from strategiclasso.estimation.solver import DEPENDENT
+from strategiclasso.estimation.active_set import DEPENDENT
+from strategiclasso.estimation.moments import PLAIN, moments
 
 
 def collinear_columns(x: ArrayLike, intercept: bool = True) -> list[list[int]]:
@@ -18,7 +18,7 @@ def collinear_columns(x: ArrayLike, intercept: bool = True) -> list[list[int]]:
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    table = np.require(x, np.float64, "CAWE")
+    table = np.require(x, np.float64, PLAIN)
     n, p = table.shape
     data = moments(table[None], np.zeros((1, n)), intercept)
     varying = np.flatnonzero(data.x_variance[0])

@@ -2,6 +2,8 @@
 
 from typing import Any, ClassVar, Self, cast
 
+import numpy as np
+
 from strategiclasso.estimation.fits import Fits, Path
 from strategiclasso.estimation.samples import Samples
 from strategiclasso.runtime.arrays import Floats, Ints
@@ -50,6 +52,10 @@ class Estimator(Kind):
     def path(self, samples: Samples, grid: Floats, max_size: int | None) -> Path:
         """Fit at each λ of the grid (B, L)."""
         raise self._no_lambda()
+
+    def fit_at(self, samples: Samples, lam: Floats) -> Fits:
+        """Fit each sample at its own λ (B,)."""
+        return self.path(samples, lam[:, None], None).at(np.zeros(len(lam), np.int64))
 
     def cross_validate(self, samples: Samples, grid: Floats, folds: Ints) -> tuple[Path, Floats]:
         """The whole samples' path, and each fold's held-out mean squared errors (B, K, L)."""

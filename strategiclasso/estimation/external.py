@@ -53,7 +53,7 @@ class External(Estimator):
                 raise
             except (ValueError, TypeError) as error:
                 raise InputError(f"the estimator '{self.name}' failed: {error}") from error
-            converged[b] = _stopped_early(model)
+            converged[b] = _within_limit(model)
         return Fits(coef, intercept, np.full(samples.count, np.nan), converged)
 
     def _seeded(self, rng: np.random.Generator) -> Any:
@@ -95,8 +95,8 @@ class External(Estimator):
         return coef, predicted[0] - centre @ coef
 
 
-def _stopped_early(model: Any) -> bool:
-    """False if the last step used all its iterations. Warnings cannot be caught thread by thread."""
+def _within_limit(model: Any) -> bool:
+    """Whether the last step had iterations to spare. (Warnings cannot be caught by thread.)"""
     last = model.steps[-1][1] if hasattr(model, "steps") else model
     used, limit = getattr(last, "n_iter_", None), getattr(last, "max_iter", None)
     return used is None or limit is None or limit < 0 or bool(np.max(used) < limit)

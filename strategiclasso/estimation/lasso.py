@@ -92,7 +92,5 @@ class LeastSquares(Estimator):
 
     def fit(self, samples: Samples) -> Fits:
         """The Lasso at λ = 0."""
-        path = samples.path([0.0], estimator=Lasso())
-        return replace(
-            path.at(np.zeros(samples.count, np.int64)), lam=np.full(samples.count, np.nan)
-        )
+        fits = Lasso().fit_at(samples, np.zeros(samples.count))
+        return replace(fits, lam=np.full(samples.count, np.nan))

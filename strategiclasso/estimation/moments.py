@@ -1,13 +1,17 @@
 """A batch of samples, centred, with the moments that every estimator starts from."""
 
 from dataclasses import dataclass
+from typing import Final
 
 import numpy as np
 
+from strategiclasso.estimation.inner import inner
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.compiled import compiled
 from strategiclasso.runtime.errors import InputError
 
+PLAIN: Final = ("C", "ALIGNED", "WRITEABLE", "ENSUREARRAY")
+"""For `np.require`. numba would compile everything again for any other kind of array."""
 _ROUNDING = 4 * np.finfo(np.float64).eps
 """A column whose standard deviation is below this share of its mean is constant."""
 
@@ -77,7 +81,7 @@ def _centre(x: Floats, out: Floats, mean: Floats, squares: Floats) -> None:
                 out[b, i, j] = (x[b, i, j] - mean[b, j]) * squares[j]
 
 
-@compiled
+@inner
 def add_products(x: Floats, y: Floats, scale: float, squares: Floats, products: Floats) -> float:
     """Add scale × Σ x² and scale × Σ xy to each column's entry, and return scale × Σ y²."""
     n, p = x.shape

@@ -4,11 +4,12 @@ from typing import ClassVar
 
 import numpy as np
 
+from strategiclasso.estimation.active_set import DEPENDENT
 from strategiclasso.estimation.estimator import Estimator
-from strategiclasso.estimation.fits import Path
+from strategiclasso.estimation.fits import Fits, Path
 from strategiclasso.estimation.samples import Samples
-from strategiclasso.estimation.solver import DEPENDENT
 from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.runtime.errors import InputError
 
 
 class Ridge(Estimator):
@@ -43,20 +44,43 @@ class Ridge(Estimator):
         mse = np.maximum(data.y_variance[:, None] - explained, 0)
         return Path(grid, coef, data.intercepts(coef), mse, hat.sum(2), np.ones(grid.shape, bool))
 
+    def fit_at(self, samples: Samples, lam: Floats) -> Fits:
+        """One linear system, which unlike a decomposition suits columns of any relative size."""
+        if not lam.all():
+            return super().fit_at(samples, lam)
+        data, scale, n = samples.moments, _scale(samples), samples.n
+        z = data.x / scale[:, None, :]
+        wide = samples.p > n and bool((lam > 1e-10 * self.lambda_max(samples)).all())
+        system = (z @ z.mT if wide else z.mT @ z) / n
+        diagonal = np.einsum("bjj->bj", system)
+        diagonal += np.maximum(lam[:, None], DEPENDENT * diagonal)
+        size = np.sqrt(diagonal)
+        target = (data.y / n if wide else data.covariance / scale) / size
+        solved = np.linalg.solve(system / size[:, None] / size[:, :, None], target[:, :, None]).mT
+        solved = solved / size[:, None]
+        coef = (solved @ z if wide else solved) / scale[:, None]
+        return Fits(coef[:, 0], data.intercepts(coef)[:, 0], lam, np.ones(len(lam), bool))
+
     def cross_validate(self, samples: Samples, grid: Floats, folds: Ints) -> tuple[Path, Floats]:
         """Standardise and fit each fold's complement afresh."""
         errors = np.zeros((samples.count, folds.max() + 1, grid.shape[1]))
-        for b, (x, y) in enumerate(zip(samples.x, samples.y, strict=True)):
-            for number in np.unique(folds[b]):
-                held = folds[b] == number
-                options = samples.rng, self, samples.standardize, samples.intercept
-                rest = Samples(x[None, ~held], y[None, ~held], *options)
-                rest.loadings = samples.loadings[b, None]
-                coef = self.path(rest, grid[b, None], None).coef[0]
-                predictions = (x[held] - rest.moments.x_mean) @ coef.T + rest.moments.y_mean
-                errors[b, number] = ((y[held, None] - predictions) ** 2).mean(axis=0)
+        options = samples.rng, self, samples.standardize, samples.intercept
+        for number in range(errors.shape[1]):
+            sizes = (folds == number).sum(axis=1)
+            for size in np.unique(sizes[sizes > 0]):
+                alike = np.flatnonzero(sizes == size)
+                rows = np.argsort(folds[alike] != number, axis=1, kind="stable")
+                held, kept = (alike[:, None], rows[:, :size]), (alike[:, None], rows[:, size:])
+                rest = Samples(samples.x[kept], samples.y[kept], *options)
+                rest.reweigh(samples.loadings[alike])
+                x = samples.x[held] - rest.moments.x_mean[:, None]
+                y = samples.y[held] - rest.moments.y_mean[:, None]
+                misses = y[:, :, None] - x @ self.path(rest, grid[alike], None).coef.mT
+                errors[alike, number] = (misses**2).mean(axis=1)
         return self.path(samples, grid, None), errors
 
 
 def _scale(samples: Samples) -> Floats:
+    if not samples.loadings.all():
+        raise InputError("the estimator 'ridge' needs loadings above 0")
     return samples.scale * np.sqrt(samples.loadings)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from strategiclasso.estimation.fits import Fits, Path
-from strategiclasso.estimation.moments import Moments, moments
+from strategiclasso.estimation.moments import PLAIN, Moments, moments
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.errors import InputError
 
@@ -33,9 +33,8 @@ class Samples:
         intercept: bool = True,
         groups: ArrayLike | None = None,
     ) -> None:
-        # numba would compile everything again for a read-only array.
-        self.x: Floats = np.require(x, np.float64, "CAWE")
-        self.y: Floats = np.require(y, np.float64, "CAWE")
+        self.x: Floats = np.require(x, np.float64, PLAIN)
+        self.y: Floats = np.require(y, np.float64, PLAIN)
         if self.x.ndim != 3 or self.y.shape != self.x.shape[:2] or 0 in self.x.shape:
             raise InputError(
                 "x needs the shape (samples, rows, attributes) and y (samples, rows), none of "
@@ -52,6 +51,7 @@ class Samples:
         self.moments: Moments = moments(self.x, self.y, self.intercept)
         self.loadings: Floats = np.ones((self.count, self.p))
         self._latest: Path | None = None
+        self._max_size = self.p
         self._converged = np.ones(self.count, np.bool_)
 
     @cached_property
@@ -96,7 +96,7 @@ class Samples:
 
     def held_out_errors(self, grid: ArrayLike, folds: Ints) -> Floats:
         """(B, K, L): the mean squared error in each fold of a fit to the other folds."""
-        folds = np.require(folds, np.int64, "CAWE")
+        folds = np.require(folds, np.int64, PLAIN)
         if folds.shape != self.y.shape or folds.min() < 0 or not np.ptp(folds, axis=1).all():
             raise InputError(f"folds needs the shape {self.y.shape} and 2 or more folds, from 0")
         path, errors = self.estimator.cross_validate(self, self._as_grid(grid), folds)
@@ -117,8 +117,8 @@ class Samples:
             found = (self._latest.lam == lam[:, None]) & (self._latest.df <= self._max_size)
             if found.any(axis=1).all():
                 return replace(self._latest.at(found.argmax(axis=1)), converged=self._converged)
-        fits = self.path(lam[:, None]).at(np.zeros(self.count, np.int64))
-        return replace(fits, converged=self._converged)
+        fits = self.estimator.fit_at(self, self._as_grid(lam[:, None])[:, 0].copy())
+        return replace(fits, converged=fits.converged & self._converged)
 
     def _as_grid(self, grid: ArrayLike) -> Floats:
         grid = np.atleast_2d(np.asarray(grid, np.float64))

@@ -13,59 +13,27 @@ Every threshold is relative, so the columns stay in their own units: standardisi
 from typing import NamedTuple
 
 import numpy as np
+from numba import uint64
 
-from strategiclasso.estimation.cholesky import append, backward, forward, remove
-from strategiclasso.estimation.gram import Gram, best, fetch
-from strategiclasso.runtime.arrays import Bools, Floats, Ints
-from strategiclasso.runtime.compiled import compiled
+from strategiclasso.estimation.active_set import (
+    ROUNDING,
+    ActiveSet,
+    Problem,
+    descend,
+    enter,
+    reweigh,
+    update_gradient,
+)
+from strategiclasso.estimation.gram import Gram
+from strategiclasso.estimation.inner import inner
+from strategiclasso.runtime.arrays import Bools, Floats
 
 TOLERANCE = 1e-9
 """A fit has converged when its duality gap is at most this share of the objective at β = 0."""
-DEPENDENT = 1e-12
-"""A column is a combination of others when they leave less than this share of its variance."""
-ROUNDING = 1e-12
-"""A column's covariance with the residual is trusted to this share of sd(column) × sd(y)."""
+_DOUBT = 2000.0
+"""Coefficients that sum to 1e6 sd(y) on standardised columns cancel too much to trust the gap."""
 _DESCENT = 0.7
 """λ falls by at most this factor at a time, so that few columns enter only to leave again."""
-_TIE = 1e-10
-"""Scores are tilted by this much a column, so that the first of identical columns is chosen."""
-
-
-class Problem(NamedTuple):
-    """One sample's second moments, apart from its Gram matrix."""
-
-    variance: Floats
-    covariance: Floats
-    slack: Floats
-    """The rounding error allowed in each covariance; infinite for a constant column."""
-    y_variance: float
-    tolerance: float
-    """On the duality gap, in the objective's units."""
-    steps: int
-    """The most steps taken at one λ."""
-
-
-class ActiveSet(NamedTuple):
-    """The solver's state. Arrays marked k follow the order of `members`."""
-
-    members: Ints
-    position: Ints
-    """(p,): an attribute's place among the members, or −1."""
-    sign: Floats
-    """(k,); 0 where the penalty is, so that the coefficient may take either sign."""
-    beta: Floats
-    """(k,)."""
-    factor: Floats
-    half: Floats
-    line: Floats
-    """(2, k): u and v."""
-    gradient: Floats
-    """(2, p): the residual's covariance with each column is gradient[0] + λ gradient[1]."""
-    score: Floats
-    """(p,): that covariance over the most that optimality allows."""
-    slack: Floats
-    column: Floats
-    entering: Ints
 
 
 class Solution(NamedTuple):
@@ -75,44 +43,10 @@ class Solution(NamedTuple):
     mse: Floats
     df: Floats
     converged: Bools
+    """Only ever set to False, so that it gathers the folds and stages."""
 
 
-def empty_active_set(n: int, p: int) -> ActiveSet:
-    """Space for samples of this size."""
-    k = min(n + 8, p)
-    members, position, entering = np.empty((3, p), np.int64)
-    sign, beta, score, slack, column = np.empty((5, p))
-    half, line, gradient = np.empty((3, 2, p))
-    factor = np.empty((k, k))
-    return ActiveSet(
-        members, position, sign, beta, factor, half, line, gradient, score, slack, column, entering
-    )
-
-
-@compiled
-def _update_gradient(state: ActiveSet, k: int, gram: Gram, covariance: Floats) -> None:
-    rows, slot, members = gram.fold.values, gram.fold.slot, state.members
-    line, gradient = state.line, state.gradient
-    for j in range(len(covariance)):
-        gradient[0, j], gradient[1, j] = covariance[j], 0.0
-    for i in range(0, k - 3, 4):
-        a, b = slot[members[i]], slot[members[i + 1]]
-        c, d = slot[members[i + 2]], slot[members[i + 3]]
-        ua, ub, uc, ud = line[0, i], line[0, i + 1], line[0, i + 2], line[0, i + 3]
-        va, vb, vc, vd = line[1, i], line[1, i + 1], line[1, i + 2], line[1, i + 3]
-        for j in range(len(covariance)):
-            ga, gb, gc, gd = rows[a, j], rows[b, j], rows[c, j], rows[d, j]
-            gradient[0, j] -= ua * ga + ub * gb + uc * gc + ud * gd
-            gradient[1, j] += va * ga + vb * gb + vc * gc + vd * gd
-    for i in range(k - k % 4, k):
-        a, ua, va = slot[members[i]], line[0, i], line[1, i]
-        for j in range(len(covariance)):
-            ga = rows[a, j]
-            gradient[0, j] -= ua * ga
-            gradient[1, j] += va * ga
-
-
-@compiled
+@inner
 def _score(state: ActiveSet, weights: Floats, lam: float) -> int:
     """Score every column at λ, and count those above 1."""
     gradient, score, slack = state.gradient, state.score, state.slack
@@ -124,7 +58,7 @@ def _score(state: ActiveSet, weights: Floats, lam: float) -> int:
     return above
 
 
-@compiled
+@inner
 def _gap(
     state: ActiveSet, k: int, problem: Problem, weights: Floats, lam: float, above: int
 ) -> float:
@@ -140,7 +74,7 @@ def _gap(
         worst = max(worst, state.score[j])
     penalty, explained, overlap = 0.0, 0.0, 0.0
     for i in range(k):
-        j, beta = state.members[i], line[0, i] - lam * line[1, i]
+        j, beta = uint64(state.members[i]), line[0, i] - lam * line[1, i]
         state.beta[i] = beta
         penalty += lam * weights[j] * abs(beta)
         explained += beta * problem.covariance[j]
@@ -149,68 +83,22 @@ def _gap(
     return 0.5 * mse * (1 - 1 / worst) ** 2 + penalty - overlap / worst
 
 
-@compiled
-def _enter(
-    state: ActiveSet, k: int, gram: Gram, problem: Problem, weights: Floats, lam: float
-) -> int:
-    """Add the worst violators, and return the new size."""
-    score, column, slot = state.score, state.column, gram.fold.slot
-    for j in range(len(score)):
-        if score[j] > 1:
-            score[j] = 1 + (score[j] - 1) * (1 - _TIE * j)
-    before = k
-    for c in range(best(score, 1.0, state.position, 24 + k // 2, state.entering)):
-        if k == len(state.factor):
-            break
-        j = state.entering[c]
-        while slot[j] < 0:
-            fetch(gram, score)
-        for i in range(k):
-            column[i] = gram.fold.values[slot[j], state.members[i]]
-        left = gram.fold.values[slot[j], j] - forward(state.factor, k, column)
-        least, penalised = DEPENDENT * problem.variance[j], lam * weights[j] > 0
-        if left < least and not penalised:
-            state.slack[j] = problem.slack[j] * (np.sqrt(DEPENDENT) / ROUNDING)
-        if left < least and (k > before or not penalised):
-            continue
-        # A dependent column gets the least pivot. The minimiser then lies far along the direction
-        # that leaves the fit unchanged, and the move towards it swaps the column for a member.
-        sign = np.sign(state.gradient[0, j] + lam * state.gradient[1, j]) if penalised else 0.0
-        pivot = np.sqrt(max(left, least))
-        append(state.factor, state.half, k, column, pivot, problem.covariance[j], sign * weights[j])
-        state.members[k], state.position[j], state.sign[k], state.beta[k] = j, k, sign, 0.0
-        k += 1
-        if left < least:
-            break
-    return k
+@inner
+def _write(state: ActiveSet, k: int, problem: Problem, lam: float, out: Solution, at: int) -> float:
+    """Write u − λv as the path's fit number `at`, and return the rounding that its size allows."""
+    for j in range(len(problem.covariance)):
+        out.coef[at, j] = 0.0
+    mse, rounding = problem.y_variance, 0.0
+    for i in range(k):
+        j, beta = uint64(state.members[i]), state.line[0, i] - lam * state.line[1, i]
+        out.coef[at, j] = beta
+        mse -= beta * (problem.covariance[j] + state.gradient[0, j] + lam * state.gradient[1, j])
+        rounding += abs(beta) * problem.slack[j]
+    out.mse[at], out.df[at] = max(mse, 0.0), k
+    return rounding
 
 
-@compiled
-def _descend(state: ActiveSet, k: int, lam: float) -> int:
-    """Move β to the active set's minimiser, dropping members that reach zero; return the size."""
-    members, sign, beta, line = state.members, state.sign, state.beta, state.line
-    while True:
-        backward(state.factor, state.half, k, line)
-        step, gone = 1.0, -1
-        for i in range(k):
-            target = line[0, i] - lam * line[1, i]
-            if target * sign[i] < 0:
-                reach = abs(beta[i]) / (abs(beta[i]) + abs(target))
-                if reach <= step:
-                    step, gone = reach, i
-        for i in range(k):
-            beta[i] += step * (line[0, i] - lam * line[1, i] - beta[i])
-        if gone < 0:
-            return k
-        remove(state.factor, state.half, k, gone)
-        state.position[members[gone]] = -1
-        k -= 1
-        for i in range(gone, k):
-            members[i], sign[i], beta[i] = members[i + 1], sign[i + 1], beta[i + 1]
-            state.position[members[i]] = i
-
-
-@compiled
+@inner
 def solve_path(
     gram: Gram,
     problem: Problem,
@@ -226,7 +114,7 @@ def solve_path(
     With `refit`, least squares on each support is written in place of the Lasso. Once a support
     outgrows `max_size`, the remaining values of λ repeat that fit.
     """
-    k, reached, gap, p = np.int64(0), 0.0, 0.0, len(problem.covariance)
+    k, reached, gap, p = 0, 0.0, 0.0, len(problem.covariance)
     for j in range(p):
         state.position[j], state.slack[j] = -1, problem.slack[j]
         state.gradient[0, j], state.gradient[1, j] = problem.covariance[j], 0.0
@@ -235,14 +123,8 @@ def solve_path(
     floor = ROUNDING * reached
     for at in range(len(grid)):
         w = weights[min(at, len(weights) - 1)]
-        stale = k > 0 and (len(weights) > 1 or reached == 0)
-        if stale and k <= max_size:
-            for i in range(k):
-                state.sign[i] = np.sign(state.beta[i]) if state.sign[i] == 0 else state.sign[i]
-                state.half[1, i] = state.sign[i] * w[state.members[i]]
-            forward(state.factor, k, state.half[1])
-            backward(state.factor, state.half, k, state.line)
-            _update_gradient(state, k, gram, problem.covariance)
+        if 0 < k <= max_size and (len(weights) > 1 or reached == 0):
+            reweigh(state, k, gram, problem, w)
         while k <= max_size:
             lam = grid[at]
             if (lam > 0 or k > 0) and _DESCENT * reached > max(lam, floor):
@@ -252,17 +134,10 @@ def solve_path(
                 gap = _gap(state, k, problem, w, lam, above)
                 if (gap <= problem.tolerance and (step > 0 or above == 0)) or step == problem.steps:
                     break
-                k = _descend(state, _enter(state, k, gram, problem, w, lam), lam)
-                _update_gradient(state, k, gram, problem.covariance)
+                k = descend(state, enter(state, k, gram, problem, w, lam), lam)
+                update_gradient(state, k, gram, problem.covariance)
             reached = lam
             if lam == grid[at]:
                 break
-        for j in range(p):
-            out.coef[at, j] = 0.0
-        mse, shrinkage = problem.y_variance, 0.0 if refit else reached
-        for i in range(k):
-            j, beta = state.members[i], state.line[0, i] - shrinkage * state.line[1, i]
-            out.coef[at, j] = beta
-            gradient = state.gradient[0, j] + shrinkage * state.gradient[1, j]
-            mse -= beta * (problem.covariance[j] + gradient)
-        out.mse[at], out.df[at], out.converged[at] = max(mse, 0.0), k, gap <= problem.tolerance
+        rounding = _write(state, k, problem, 0.0 if refit else reached, out, at)
+        out.converged[at] &= (gap <= problem.tolerance) & (rounding <= _DOUBT * problem.tolerance)

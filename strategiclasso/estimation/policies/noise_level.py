@@ -82,7 +82,7 @@ class Scaled(Policy):
         level = self.c**2 * 2 * math.log(samples.p) / samples.n
         high = level * samples.moments.y_variance
         low, t, nudge = _PERFECT * high, high, 1e-4
-        for _ in range(100):
+        for turn in range(100):
             grid = np.sqrt(t[:, None] * [1, 1 - nudge])
             image, nearby = level * samples.path(grid, estimator=Lasso()).mse.T
             low, high = np.where(image > t, image, low), np.where(image > t, high, image)
@@ -92,7 +92,6 @@ class Scaled(Policy):
             with np.errstate(divide="ignore", invalid="ignore"):
                 newton = t + (image - t) / (1 - (image - nearby) / (nudge * t))
             inside = (newton >= low) & (newton <= high)
-            t = np.where(
-                moving, np.where(inside, newton, np.sqrt(low * high) if _ > 4 else high), t
-            )
+            fallback = high if turn < 5 else np.sqrt(low * high)
+            t = np.where(moving, np.where(inside, newton, fallback), t)
         return np.sqrt(t)
