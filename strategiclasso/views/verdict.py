@@ -136,7 +136,8 @@ def example_table(example: Example) -> Table:
     return Table(["attribute", "truth", "best report"], rows, caption)
 
 
-def _covered(group: Group) -> str:
+def covered(group: Group) -> str:
+    """The prior, lies and cost that a verdict on the group covers."""
     cost = group.cost
     terms = [f"{k} {v:g}" for k, v in vars(cost).items() if k != "function" and v]
     terms += ["own function"] if cost.function else []
@@ -150,7 +151,7 @@ def group_blocks(judgement: Judgement, groups: Sequence[Group]) -> list[Block]:
     blocks: list[Block] = []
     for found, group in zip(judgement.groups, groups, strict=True):
         blocks += [
-            Heading(f"{found.name}: {found.verdict} ({_covered(group)})"),
+            Heading(f"{found.name}: {found.verdict} ({covered(group)})"),
             summary(found, judgement.tolerance),
             *cautions(found),
             gains_table(found),
