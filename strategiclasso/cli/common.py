@@ -3,7 +3,8 @@
 import functools
 import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -29,6 +30,11 @@ _OPTIONS = [
     click.option("--seed", type=int, help="The seed of all random draws."),
     click.option("--jobs", type=int, help="Local workers. [default: all cores]"),
     click.option(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Compute on the Dask cluster at this address, as in tcp://127.0.0.1:8786.",
+    ),
+    click.option(
         "--out",
         type=click.Path(path_type=Path),
         metavar="DIR",
@@ -51,11 +57,30 @@ def split_setting(setting: str, option: str) -> tuple[str, str]:
     return key.strip(), value
 
 
-def new_folder(command: str) -> Path:
-    """A path under `results/` that no result has."""
+def _claimed(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True)
+    except FileExistsError:
+        return False
+    except OSError as error:
+        raise InputError(f"cannot write results to {folder}: {error.strerror}; use --out") from None
+    return True
+
+
+@contextmanager
+def _new_folder(command: str) -> Iterator[Path]:
+    """A folder under `results/` that no other process has. It goes again if it stays empty."""
     name = f"{command}-{time.strftime('%Y%m%d-%H%M%S')}"
-    paths = (Path("results", f"{name}-{k}" if k > 1 else name) for k in itertools.count(1))
-    return next(path for path in paths if not path.exists())
+    parent, first = Path("results"), not Path("results").exists()
+    paths = (parent / (f"{name}-{k}" if k > 1 else name) for k in itertools.count(1))
+    folder = next(filter(_claimed, paths))
+    try:
+        yield folder
+    finally:
+        with suppress(OSError):
+            folder.rmdir()
+            if first:
+                parent.rmdir()
 
 
 @dataclass(frozen=True)
@@ -65,6 +90,7 @@ class Common:
     settings: tuple[str, ...]
     seed: int | None
     jobs: int | None
+    scheduler: str | None
     out: Path | None
     as_json: bool
 
@@ -86,23 +112,37 @@ class Common:
 
     def carry_out(self, command: str, compute: Callable[[], Outcome]) -> Outcome:
         """Compute a result while showing progress, then save it and print it."""
+        return self.carry_out_in(command, lambda folder: compute())
+
+    def carry_out_in(self, command: str, compute: Callable[[Path], Outcome]) -> Outcome:
+        """As `carry_out`, for work that needs to know the folder that its result will go to."""
         from strategiclasso.runtime import parallel, progress
+        from strategiclasso.runtime.cluster import cluster
         from strategiclasso.views import present, terminal
 
-        present.check_folder(command, self.out or new_folder(command))
         display = terminal.TerminalProgress()
-        with progress.shown_on(display), parallel.workers(self.jobs):
-            result = compute()
-        try:
-            folder = result.save(self.out or new_folder(command))
-        finally:  # a result that could not be saved is still shown
-            if self.as_json:
-                click.echo(present.json_file(result), nl=False)
-            else:
-                terminal.show(present.page(result))
+        with nullcontext(self.out) if self.out else _new_folder(command) as folder:
+            present.check_folder(command, folder)
+            engine = nullcontext() if self.scheduler is None else cluster(self.scheduler)
+            with progress.shown_on(display), parallel.workers(self.jobs), engine:
+                result = compute(folder)
+            try:
+                result.save(folder)
+            except InputError:
+                self._show(result)  # the work is done, even if it cannot be saved
+                raise
+        self._show(result)
         report = folder / "report.html"
         display.note(f"\nResults are in {folder}" + (f"; open {report}" * report.exists()))
         return result
+
+    def _show(self, result: "Result") -> None:
+        from strategiclasso.views import present, terminal
+
+        if self.as_json:
+            click.echo(present.json_file(result), nl=False)
+        else:
+            terminal.show(present.page(result))
 
 
 def common_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -2,15 +2,14 @@
 
 import json
 import os
-import signal
 import tempfile
-import threading
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+import uuid
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from strategiclasso.runtime.errors import InputError
+from strategiclasso.runtime.interrupts import uninterrupted
 
 MANIFEST = "manifest.json"
 """Lists a result's files, so that a later result replaces those and no others."""
@@ -41,38 +40,45 @@ def check_writable(folder: Path, names: Iterable[str]) -> None:
             )
 
 
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Hold Ctrl-C back until the block ends."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    held: list[int] = []
-    usual = signal.signal(signal.SIGINT, lambda number, frame: held.append(number))
+def _write(path: Path, content: str | bytes) -> None:
+    with path.open("wb") as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def write_file(path: Path, content: str) -> None:
+    """Write or replace one file, whole or not at all."""
+    staged = path.with_name(f".writing-{uuid.uuid4().hex}")
     try:
-        yield
+        _write(staged, content)
+        staged.replace(path)
     finally:
-        signal.signal(signal.SIGINT, usual)
-    if held:
-        signal.raise_signal(signal.SIGINT)
+        staged.unlink(missing_ok=True)
 
 
 def write_folder(folder: Path, files: Mapping[str, str | bytes], about: Mapping[str, Any]) -> None:
     """Replace the result in `folder`. Every file is complete on disk before any is moved in."""
     check_writable(folder, files)
-    manifest = json.dumps({**about, "files": sorted(files)}, indent=2) + "\n"
-    contents = {**files, MANIFEST: manifest}
+    outdated = _earlier_files(folder) - {MANIFEST, *files}
+
+    def manifest(names: Iterable[str], complete: bool) -> str:
+        return json.dumps({**about, "complete": complete, "files": sorted(names)}, indent=2) + "\n"
+
+    # A first manifest claims every file, so that a save which is killed can be done again.
+    moves = [
+        (MANIFEST, manifest({*files, *outdated}, complete=False)),
+        *files.items(),
+        (MANIFEST, manifest(files, complete=True)),
+    ]
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder, prefix=".writing-") as staging:
-            for name, content in contents.items():
-                Path(staging, name).write_bytes(
-                    content.encode() if isinstance(content, str) else content
-                )
-            with _uninterrupted():
-                outdated = _earlier_files(folder) - contents.keys()
-                for name in contents:
-                    Path(staging, name).replace(folder / name)
+            for place, (_, content) in enumerate(moves):
+                _write(Path(staging, str(place)), content)
+            with uninterrupted():
+                for place, (name, _) in enumerate(moves):
+                    Path(staging, str(place)).replace(folder / name)
                 for name in outdated:
                     (folder / name).unlink(missing_ok=True)
     except OSError as error:

@@ -5,33 +5,28 @@ threads, which start at once: the heavy loops release the interpreter lock.
 """
 
 import functools
+import itertools
+import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
-import joblib
 import scipy.linalg  # noqa: F401  (loads SciPy's BLAS before the controller looks for it)
 from threadpoolctl import ThreadpoolController
 
+from strategiclasso.runtime.engines import Engine, Processes, Threads, WorkerLost, checkpoint
 from strategiclasso.runtime.errors import InputError
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 MOST_JOBS = 1024
-
-
-class Cluster(Protocol):
-    """Other machines that can run tasks."""
-
-    def map(self, function: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
-        """The outcomes, in the order of the tasks."""
-
+_TASKS_A_WORKER = 4  # started or finished, but not yet taken by the caller
 
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
-_cluster: ContextVar[Cluster | None] = ContextVar("cluster", default=None)
+_cluster: ContextVar[Engine | None] = ContextVar("cluster", default=None)
 
 
 class _OneBlasThread:
@@ -81,28 +76,86 @@ def workers(jobs: int | None = None) -> Iterator[None]:
 
 
 @contextmanager
-def on_cluster(cluster: Cluster | None) -> Iterator[None]:
+def on_cluster(cluster: Engine | None) -> Iterator[None]:
     """Send the tasks of `distribute` to a cluster within the block."""
     with _setting(_cluster, cluster):
         yield
 
 
+@functools.cache
+def _cores() -> int:
+    import joblib
+
+    return joblib.cpu_count()  # heeds a container's quota, which `os.cpu_count` does not
+
+
+def _local(processes: bool) -> Engine | None:
+    """None stands for the calling thread."""
+    jobs = _jobs.get() or _cores()
+    if jobs == 1:
+        return None
+    return Processes(jobs) if processes else Threads(jobs)
+
+
+def width() -> int:
+    """How many tasks `distribute` runs at once."""
+    engine = _cluster.get() or _local(processes=False)
+    return engine.width if engine else 1
+
+
+def is_remote() -> bool:
+    """Whether `distribute` sends its tasks to a cluster."""
+    return _cluster.get() is not None
+
+
 def _alone(function: Callable[[Task], Outcome], task: Task) -> Outcome:
+    checkpoint()
     with workers(1), on_cluster(None):
         return function(task)
+
+
+def _mapped(
+    engine: Engine | None,
+    function: Callable[[Task], Outcome],
+    tasks: Iterable[Task],
+    *,
+    in_order: bool,
+) -> Iterator[tuple[Task, Any]]:
+    """Each task with its outcome. Only a few for each worker are under way at any time."""
+    if engine is None:
+        yield from ((task, _alone(function, task)) for task in tasks)
+        return
+    waiting = iter(tasks)
+    started: dict[Any, Task] = {}
+    finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    with engine.running(functools.partial(_alone, function)) as submit:
+        try:
+            while True:
+                room = max(_TASKS_A_WORKER * engine.width - len(started), 0)
+                fresh = list(itertools.islice(waiting, room))
+                for future, task in zip(submit(fresh), fresh, strict=True):
+                    started[future] = task
+                    if not in_order:
+                        future.add_done_callback(finished.put)
+                if not started:
+                    return
+                future = next(iter(started)) if in_order else finished.get()
+                try:
+                    outcome = engine.outcome(future)
+                except WorkerLost as lost:
+                    if in_order:
+                        raise
+                    outcome = lost
+                yield started.pop(future), outcome
+        finally:
+            started.clear()  # a traceback keeps this frame, and a cluster a future's task
 
 
 def locally(
     function: Callable[[Task], Outcome], tasks: Iterable[Task], *, processes: bool = False
 ) -> Iterator[Outcome]:
     """Map on this machine. Ask for `processes` where the tasks hold the interpreter lock."""
-    pool = joblib.Parallel(
-        n_jobs=_jobs.get() or -1,
-        backend="loky" if processes else "threading",
-        return_as="generator",
-        batch_size=1,
-    )
-    return pool(joblib.delayed(_alone)(function, task) for task in tasks)
+    return (outcome for _, outcome in _mapped(_local(processes), function, tasks, in_order=True))
 
 
 def distribute(
@@ -112,6 +165,15 @@ def distribute(
 
     Put what the tasks share into `function`, and keep each task and each outcome small.
     """
-    if cluster := _cluster.get():
-        return cluster.map(functools.partial(_alone, function), tasks)
-    return locally(function, tasks, processes=processes)
+    engine = _cluster.get() or _local(processes)
+    return (outcome for _, outcome in _mapped(engine, function, tasks, in_order=True))
+
+
+def as_finished(
+    function: Callable[[Task], Outcome], tasks: Iterable[Task]
+) -> Iterator[tuple[Task, Outcome | WorkerLost]]:
+    """Distribute to processes, and give each task with its outcome as soon as it has one.
+
+    A dying worker does not end the map: the tasks that it took along have `WorkerLost`.
+    """
+    return _mapped(_cluster.get() or _local(processes=True), function, tasks, in_order=False)

@@ -65,11 +65,12 @@ def split_list(text: str) -> list[str]:
     return [item.strip() for item in items if item.strip()]
 
 
-def _write(value: Any) -> str:
+def write_value(value: Any) -> str:
+    """A value as it is typed."""
     if isinstance(value, dict) and "kind" in value:
         return write_choice(value["kind"], {k: v for k, v in value.items() if k != "kind"})
     if isinstance(value, list):
-        return "[" + ", ".join(map(_write, value)) + "]"
+        return "[" + ", ".join(map(write_value, value)) + "]"
     if isinstance(value, str) and value.isidentifier():
         return value
     return json.dumps(value, ensure_ascii=False).removesuffix(".0")
@@ -77,5 +78,5 @@ def _write(value: Any) -> str:
 
 def write_choice(kind: str, options: dict[str, Any]) -> str:
     """The inverse of `parse_choice`."""
-    listed = ", ".join(f"{key}={_write(value)}" for key, value in options.items())
+    listed = ", ".join(f"{key}={write_value(value)}" for key, value in options.items())
     return f"{kind}({listed})" if listed else kind

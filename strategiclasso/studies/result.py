@@ -27,7 +27,7 @@ class Result:
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Write the files that the command would write, whole or not at all."""
-        return _present().save(self, Path(folder))
+        return _present().save(self, Path(folder).expanduser())
 
     def to_dict(self) -> dict[str, Any]:
         """What the command prints with `--json`."""

@@ -13,14 +13,13 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from strategiclasso.runtime import folders
+from strategiclasso.runtime.fingerprint import fingerprint
+from strategiclasso.studies import stored
 from strategiclasso.views import exports
 from strategiclasso.views.page import Page, Picture
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-FORMAT = 1
-"""The version of a result folder's layout."""
 
 _LIBRARIES = ("strategiclasso", "numpy", "scipy", "numba", "pandas", "scikit-learn", "mesa")
 
@@ -84,18 +83,20 @@ def json_file(result: Any) -> str:
 
 def check_folder(command: str, folder: Path) -> None:
     """Refuse, before any work is done, a folder that the command's result could not go to."""
-    folders.check_writable(folder, [*_view(command).FILES, "scenario.toml"])
+    folders.check_writable(folder, [*_view(command).FILES, "scenario.toml", stored.FILE])
 
 
 def save(result: Any, folder: Path) -> Path:
-    """Write the result's files, its resolved scenario and a manifest."""
+    """Write the result's files, its resolved scenario, what `load` reads, and a manifest."""
     files = {name: make(result) for name, make in _view(result.command).FILES.items()}
     files["scenario.toml"] = result.scenario.to_toml()
+    files[stored.FILE] = stored.dumps(result)
     about = {
-        "format": FORMAT,
+        "format": stored.FORMAT,
         "command": result.command,
         "seed": result.scenario.seed,
         "reloadable": result.scenario.reloadable,
+        "code": fingerprint(),
         "versions": {"python": platform.python_version()}
         | {name: metadata.version(name) for name in _LIBRARIES},
     }
