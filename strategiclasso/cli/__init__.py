@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from strategiclasso.runtime.errors import InputError
+from strategiclasso.cli import failures
 
 COMMANDS = (
     "run",
@@ -24,10 +24,6 @@ COMMANDS = (
 )
 
 
-class _BadInput(click.ClickException):
-    exit_code = 2
-
-
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -38,13 +34,8 @@ class _Commands(click.Group):
         return importlib.import_module(f"strategiclasso.cli.{cmd_name}_command").command
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with failures.reported():
             return super().invoke(ctx)
-        except InputError as error:
-            raise _BadInput(str(error)) from None
-        except KeyboardInterrupt:
-            click.echo("Interrupted. Earlier results are as they were.", err=True)
-            ctx.exit(130)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -7,6 +7,7 @@ import numpy as np
 
 from strategiclasso.estimation import Fits, Fitter
 from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.engines import checkpoint
 from strategiclasso.runtime.seeds import Seed, stream
 from strategiclasso.world import Prior, Rows, World
 
@@ -60,6 +61,7 @@ class Experiment:
         beliefs, data = stream(*seed, "beliefs"), stream(*seed, "samples")
         size = int(np.clip(_BATCH_NUMBERS // (self.n * self.world.p), 1, _BATCH_SAMPLES))
         for start in range(0, count, size):
+            checkpoint()
             coefficients = prior.coefficients(self.world, beliefs, min(size, count - start))
             yield coefficients, *self.sample(data, coefficients)
 
