@@ -1,14 +1,18 @@
 """The `[statistician]` table."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from strategiclasso.estimation import Estimator, Fitter, Policy, Procedure
 from strategiclasso.incentives.game import Group
 from strategiclasso.incentives.limits import Limits
-from strategiclasso.runtime.kinds import Chosen
+from strategiclasso.runtime.kinds import Chosen, Kind
 from strategiclasso.runtime.options import Options, Share, Whole, under
+from strategiclasso.strategies.proxy import Proxy
+from strategiclasso.strategies.truthful import Truthful
 from strategiclasso.world import World
 
 
@@ -19,6 +23,8 @@ class StatisticianOptions(Options):
     """What she fits. From Python, also a scikit-learn regressor."""
     policy: Annotated[Policy, Chosen] | None = None
     """How she chooses λ. If left out: `paper` for a Lasso, `cv` for `ridge`. `ols` has no λ."""
+    proxy: Annotated[Proxy, Chosen] | None = None
+    """Lie on each user's behalf: `true`, or a table of the proxy's options."""
     standardize: bool = True
     """Scale the columns before fitting."""
     intercept: bool = True
@@ -28,6 +34,14 @@ class StatisticianOptions(Options):
     feedback: Share = 0.0
     """The share of her rows that are users, with their latest reports."""
 
+    @field_validator("proxy", mode="before")
+    @classmethod
+    def _switched(cls, proxy: Any) -> Any:
+        """There is one kind of proxy, so a file need not name it."""
+        if isinstance(proxy, bool):
+            return Proxy() if proxy else None
+        return {"kind": Proxy.kind} | proxy if isinstance(proxy, dict) else proxy
+
     @property
     def chosen_policy(self) -> Policy | None:
         """The policy in force: the one named, else the estimator's own; None without a λ."""
@@ -36,12 +50,20 @@ class StatisticianOptions(Options):
 
     @property
     def label(self) -> str:
-        """`estimator:policy`, as `compare` takes it."""
-        parts = [self.estimator, self.chosen_policy]
-        return ":".join(part.label for part in parts if part is not None)
+        """`estimator:policy` or `proxy:estimator:policy`, as `compare` takes it."""
+        return ":".join(part.label for part in self.parts)
 
-    def require(self, world: World, n: int) -> Procedure:
-        """Her procedure, checked against the size of her sample. Nothing is simulated."""
+    @property
+    def parts(self) -> list[Kind]:
+        """Those of the proxy, the estimator and the policy that she has."""
+        parts = self.proxy, self.estimator, self.chosen_policy
+        return [part for part in parts if part is not None]
+
+    def require(self, world: World, n: int, groups: Sequence[Group] = ()) -> Procedure:
+        """Her procedure, checked against her sample's size and the users. Nothing is simulated."""
+        if self.proxy and (self.proxy.prior or groups):
+            with under("statistician.proxy"):
+                self.proxy.belief(world, groups)
         with under("statistician.policy" if self.chosen_policy else "statistician.estimator"):
             procedure = Procedure(
                 self.estimator, self.chosen_policy, self.standardize, self.intercept
@@ -51,4 +73,9 @@ class StatisticianOptions(Options):
 
     def fitter(self, n: int, limits: Limits, groups: tuple[Group, ...], seed: int) -> Fitter:
         """How she turns a sample of n rows into predictions, facing these users."""
-        return self.require(limits.world, n)
+        procedure = self.require(limits.world, n, groups)
+        if isinstance(procedure.policy, Truthful):
+            procedure = replace(procedure, policy=procedure.policy.facing(limits, groups, seed))
+        if self.proxy is None:
+            return procedure
+        return self.proxy.around(procedure, limits.world, n, groups, seed)

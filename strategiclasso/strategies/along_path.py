@@ -1,0 +1,56 @@
+"""Simulated fits at every λ of a grid, from one set of samples."""
+
+import functools
+from collections.abc import Iterator
+
+from strategiclasso.estimation import Fits, Path, Procedure
+from strategiclasso.incentives.experiment import Experiment
+from strategiclasso.incentives.moments import Moments, split
+from strategiclasso.runtime import parallel
+from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.seeds import Seed, stream
+from strategiclasso.world import Prior, World
+
+_SAMPLES_FOR_LAMBDA_MAX = 16
+
+
+def typical_lambda_max(
+    world: World, n: int, procedure: Procedure, prior: Prior, seed: Seed
+) -> float:
+    """The mean, over a few samples, of the λ at which the estimator's path starts."""
+    batches = Experiment(world, n, procedure).samples(prior, _SAMPLES_FOR_LAMBDA_MAX, seed)
+    starts = (procedure.samples(x, y, stream(*seed)).lambda_max for _, x, y in batches)
+    return float(sum(start.sum() for start in starts)) / _SAMPLES_FOR_LAMBDA_MAX
+
+
+def _paths(
+    world: World, n: int, procedure: Procedure, prior: Prior, grid: Floats, task: tuple[int, Seed]
+) -> list[tuple[Floats, Path]]:
+    batches = Experiment(world, n, procedure).samples(prior, *task)
+    return [(truth, procedure.path(x, y, grid)) for truth, x, y in batches]
+
+
+def _at(path: Path, at: int) -> Fits:
+    return Fits(path.coef[:, at], path.intercept[:, at], path.lam[:, at], path.converged[:, at])
+
+
+def blocks_along(
+    world: World,
+    n: int,
+    procedure: Procedure,
+    prior: Prior,
+    grid: Floats,
+    *,
+    fits: int,
+    blocks: int,
+    seed: Seed,
+) -> Iterator[list[Moments]]:
+    """For each λ in turn, the blocks that `simulate` would give if the policy were fixed at it."""
+    tasks = [(size, (*seed, block)) for block, size in enumerate(split(fits, blocks))]
+    work = functools.partial(_paths, world, n, procedure, prior, grid)
+    simulated = list(parallel.distribute(work, tasks))
+    for at in range(len(grid)):
+        yield [
+            Moments.of(world, [(truth, _at(path, at)) for truth, path in block])
+            for block in simulated
+        ]

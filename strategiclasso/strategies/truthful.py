@@ -1,0 +1,89 @@
+"""The policy that looks for the λ at which lying pays least.
+
+Regret at λ is the truthful loss times the share of it that users can lie away. The loss depends
+closely on β, and comes from the sample by cross-validation. The share depends on β only loosely,
+and comes from the statistician's model of the users (`stand_ins`).
+"""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, ClassVar, Self
+
+import numpy as np
+from pydantic import Field, PrivateAttr
+
+from strategiclasso.estimation import Policy, Samples
+from strategiclasso.incentives.game import Group
+from strategiclasso.incentives.limits import Limits, Reports
+from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.errors import InputError
+from strategiclasso.runtime.options import NonNegative, Whole
+from strategiclasso.strategies.knowledge import without_beta
+from strategiclasso.strategies.stand_ins import UserModel
+from strategiclasso.world import World, attributes, noise
+
+_TIE = 1e-9  # as a share of y's variance
+
+
+def estimated_loss(samples: Samples, grid: Floats, folds: int) -> Floats:
+    """(B, L): the truthful loss at each λ, which is the held-out error less the noise's variance.
+
+    The least error is split as it is for least squares, where the loss is df / n of it.
+    """
+    error = samples.held_out_errors(grid, samples.folds(folds)).mean(axis=1)
+    least = error.min(axis=1, keepdims=True)
+    best = (error <= least + _TIE * samples.moments.y_variance[:, None]).argmax(axis=1)
+    df = np.take_along_axis(samples.path(grid).df, best[:, None], axis=1) + samples.intercept
+    return error - least * (1 - np.clip(df / samples.n, 1 / samples.n, 1))
+
+
+@functools.cache
+def _usual_users(p: int) -> UserModel:
+    normal = attributes.Normal()
+    world = World(np.full(p, np.nan), 0.0, normal, noise.Normal(), normal)
+    return UserModel(Reports().limits(world), (Group(),), 0)
+
+
+class Truthful(Policy):
+    """The λ with the least estimated regret, among those whose loss is within a slack of the best.
+
+    She uses her sample and her model of the users, never the true β. Outside a scenario that model
+    is the default group, with independent normal attributes.
+    """
+
+    kind: ClassVar[str] = "truthful"
+    least_n: ClassVar[int] = 3
+
+    slack: NonNegative = 0.25
+    """How much truthful loss she gives up at most, as a share of the least that any λ gives."""
+    folds: Annotated[Whole, Field(ge=2, le=1000)] = 10
+    """The folds of the cross-validation that estimates the loss."""
+    count: Annotated[Whole, Field(ge=2, le=1000)] = 50
+    """The number of values of λ tried."""
+    fits: Annotated[Whole, Field(ge=30, le=100_000)] = 600
+    """The simulated fits from which she learns how users would lie, for each kind of sample."""
+
+    _users: UserModel | None = PrivateAttr(None)
+
+    def facing(self, limits: Limits, groups: Sequence[Group], seed: int) -> Self:
+        """The policy with these users as its model, and with β taken out of their world."""
+        policy = self.model_copy()
+        blind = replace(limits, world=without_beta(limits.world))
+        policy._users = UserModel(blind, tuple(groups), seed)
+        return policy
+
+    def choose(self, samples: Samples) -> Floats:
+        """Ties in regret go to the least loss, and then to the largest λ."""
+        if self._users is None and not samples.standardize:
+            raise InputError("outside a scenario, the policy 'truthful' needs standardize=True")
+        grid = samples.grid(self.count)
+        loss = estimated_loss(samples, grid, self.folds)
+        users = self._users or _usual_users(samples.p)
+        regret = loss * users.regret_shares(samples, grid, self.fits)
+        tie = _TIE * samples.moments.y_variance[:, None]
+        allowed = loss <= (1 + self.slack) * loss.min(axis=1, keepdims=True) + tie
+        for criterion in (regret, loss):
+            least = criterion.min(axis=1, keepdims=True, where=allowed, initial=np.inf)
+            allowed &= criterion <= least + tie
+        return grid[np.arange(samples.count), allowed.argmax(axis=1)]

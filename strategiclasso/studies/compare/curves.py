@@ -1,0 +1,62 @@
+"""Loss and regret along λ: what each estimator would give if λ were held fixed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from strategiclasso.estimation import Procedure
+from strategiclasso.incentives.estimate import RISK
+from strategiclasso.incentives.game import Game
+from strategiclasso.incentives.regret import blocks_for
+from strategiclasso.incentives.verdict import assess
+from strategiclasso.runtime import progress
+from strategiclasso.runtime.arrays import Floats
+from strategiclasso.scenario.scenario import Scenario
+from strategiclasso.strategies.along_path import blocks_along, typical_lambda_max
+from strategiclasso.studies.check import finding_row
+from strategiclasso.studies.compare.recommendation import Contender
+
+POINTS = 12
+MOST_FITS = 2000
+"""Curves are for the eye, and certify nothing."""
+
+
+def _grid(game: Game, procedure: Procedure, chosen: Sequence[float]) -> Floats:
+    """From where the path starts to where it ends, and past the λ of every contender."""
+    world, n, seed = game.world, game.experiment.n, (game.seed, "curves")
+    start = max(typical_lambda_max(world, n, procedure, g.prior, seed) for g in game.groups) or 1.0
+    end = start * procedure.estimator.depth(world.p)
+    inside = [lam for lam in chosen if lam > 0]
+    return np.geomspace(max([start, *inside]), min([end, *np.divide(inside, 2)]), POINTS)
+
+
+def _curve(
+    game: Game, procedure: Procedure, grid: Floats, fits: int
+) -> Iterator[dict[str, object]]:
+    world, n, seed = game.world, game.experiment.n, (game.seed, "fits", 0)
+    for group in game.groups:
+        along = blocks_along(
+            world, n, procedure, group.prior, grid, fits=fits, blocks=blocks_for(world.p), seed=seed
+        )
+        for blocks in along:
+            found, _ = assess(blocks, game, group, RISK, (game.seed, "bracket", 0))
+            yield {"estimator": procedure.estimator.label} | finding_row(found)
+
+
+def curve_rows(
+    field: Mapping[str, Scenario], contenders: Sequence[Contender]
+) -> list[dict[str, object]]:
+    """A row for each estimator with a λ, each group and each λ, on the contenders' own samples."""
+    entered = {c.estimator: field[c.name] for c in contenders}
+    entered = {name: each for name, each in entered.items() if each.statistician.chosen_policy}
+    fits, rows = min(contenders[0].judgement.fits, MOST_FITS), []
+    total = len(entered) * len(contenders[0].judgement.groups) * POINTS
+    with progress.task("Curves along λ", total) as advance:
+        for name, scenario in entered.items():
+            game = scenario.replace({"statistician.proxy": None}).game()
+            procedure = scenario.statistician.require(game.world, game.experiment.n)
+            chosen = [g.lam for c in contenders if c.estimator == name for g in c.judgement.groups]
+            for row in _curve(game, procedure, _grid(game, procedure, chosen), fits):
+                rows.append(row)
+                advance(1)
+    return rows

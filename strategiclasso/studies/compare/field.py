@@ -1,0 +1,149 @@
+"""The field of a comparison: from what a user types or passes, a scenario for each contender."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from strategiclasso.estimation import Estimator, Policy
+from strategiclasso.runtime.errors import InputError, nearest
+from strategiclasso.runtime.kinds import Kind
+from strategiclasso.runtime.options import explained, under
+from strategiclasso.runtime.syntax import split_list
+from strategiclasso.scenario.scenario import Scenario
+from strategiclasso.strategies.proxy import Proxy
+
+Entries = str | Iterable[Any] | Mapping[str, Any]
+"""Contenders: one text with commas, a list, or a mapping from names of your own."""
+
+MOST_CONTENDERS = 24
+_ROLES: tuple[type[Kind], ...] = (Proxy, Estimator, Policy)
+_USUAL = (
+    "lasso:paper",
+    "lasso:cv",
+    "lasso:cv_1se",
+    "lasso:ebic",
+    "lasso:plugin",
+    "lasso:truthful",
+    "post_lasso:ebic",
+    "conservative_lasso:ebic",
+    "ols",
+)
+_WIDEST_FOR_TRUTHFUL = 300
+
+
+def _part(value: Any) -> Kind:
+    """A proxy, an estimator or a policy, whichever this is."""
+    if isinstance(value, _ROLES):
+        return value
+    if isinstance(value, type):
+        raise InputError(f"pass an instance, {value.__name__}(), not the class")
+    if hasattr(value, "fit") and hasattr(value, "predict"):
+        return Estimator.parse(value)
+    name = value.get("kind") if isinstance(value, dict) else value
+    if not isinstance(name, str):
+        raise InputError("expected a name, a Policy, an Estimator or a scikit-learn regressor")
+    roles = {kind: role for role in _ROLES for kind in role.kinds()}
+    name = name.partition("(")[0].strip().lower().replace("-", "_")
+    if name not in roles:
+        raise InputError(f"there is no policy or estimator '{name}'; {nearest(name, roles)}")
+    with explained():
+        return roles[name].parse(value)
+
+
+def _parts(entry: Any) -> dict[str, Any]:
+    """The entry's parts, by role."""
+    listed = entry if isinstance(entry, tuple | list) else [entry]
+    pieces = [p for item in listed for p in (item.split(":") if isinstance(item, str) else [item])]
+    parts: dict[str, Kind] = {}
+    for part in map(_part, pieces):
+        if part.role in parts:
+            raise InputError(
+                f"'{parts[part.role].name}' and '{part.name}' are each a {part.role}; separate "
+                "contenders with commas"
+            )
+        parts[part.role] = part
+    return parts
+
+
+def _entered(scenario: Scenario, parts: dict[str, Any]) -> Scenario:
+    """The scenario with this statistician. An estimator or policy left out is the scenario's."""
+    own, policy = scenario.statistician, parts.get("policy")
+    lacks_lambda = policy is not None and own.chosen_policy is None
+    estimator = parts.get("estimator") or (
+        Estimator.parse("lasso") if lacks_lambda else own.estimator
+    )
+    if estimator.default_policy is None:
+        if policy is not None:
+            raise InputError(
+                f"the estimator '{estimator.name}' has no λ for '{policy.name}' to choose"
+            )
+    elif policy is None:
+        suits = own.chosen_policy and (estimator.selects or not own.chosen_policy.lasso_only)
+        policy = own.chosen_policy if suits else Policy.parse(estimator.default_policy)
+    proxy = parts.get("proxy")
+    if proxy == Proxy() and own.proxy:
+        proxy = own.proxy
+    chosen = {"estimator": estimator, "policy": policy, "proxy": proxy}
+    entered = scenario.replace({f"statistician.{role}": part for role, part in chosen.items()})
+    entered.statistician.require(entered.world.build(), entered.world.n, entered.users)
+    return entered
+
+
+def _name(entry: Any) -> str:
+    if isinstance(entry, str):
+        return entry.strip()
+    if isinstance(entry, tuple | list):
+        return ":".join(map(_name, entry))
+    with under(f"contender {entry!r:.40}"):
+        return _part(entry).label
+
+
+def _named(entries: Entries) -> dict[str, Any]:
+    if isinstance(entries, Mapping):
+        return {str(name): entry for name, entry in entries.items()}
+    if isinstance(entries, str):
+        entries = split_list(entries)
+    elif isinstance(entries, Kind) or hasattr(entries, "fit") or not isinstance(entries, Iterable):
+        entries = [entries]
+    named: dict[str, Any] = {}
+    for place, entry in enumerate(entries, 1):
+        name = _name(entry)
+        if name in named and isinstance(entry, str):
+            raise InputError(f"the contender '{name}' is listed twice")
+        named[f"{name} #{place}" if name in named else name] = entry
+    return named
+
+
+def chosen_field(scenario: Scenario, entries: Entries) -> dict[str, Scenario]:
+    """Each contender's scenario, by its name as typed. Nothing is simulated."""
+    named = _named(entries)
+    if not 1 <= len(named) <= MOST_CONTENDERS:
+        raise InputError(f"compare takes 1 to {MOST_CONTENDERS} contenders (got {len(named)})")
+    field = {}
+    for name, entry in named.items():
+        with under(f"contender '{name}'"):
+            field[name] = _entered(scenario, _parts(entry))
+    return field
+
+
+def usual_field(scenario: Scenario) -> dict[str, Scenario]:
+    """The scenario's own statistician, then those of the usual ones that suit its world."""
+    world, own = scenario.world.build(), scenario.statistician
+    on_table = scenario.world.table is not None
+    unsuited = {
+        "lasso:paper": on_table,
+        "lasso:plugin": not on_table,  # it stands in for `paper`, as the rule with a large λ
+        "lasso:truthful": world.p > _WIDEST_FOR_TRUTHFUL,
+        "ols": scenario.world.n < 2 * world.p,
+    }
+    names = [name for name in _USUAL if not unsuited.get(name)]
+    if own.proxy:
+        names.insert(0, own.label.removeprefix(f"{own.proxy.label}:"))
+    field = {own.label: scenario}
+    for name in names:
+        try:
+            field.setdefault(name, _entered(scenario, _parts(name)))
+        except InputError:  # the rule is not defined for so few rows or attributes
+            continue
+    if own.estimator.kind != "lasso":
+        return field
+    return {name.removeprefix("lasso:"): entered for name, entered in field.items()}

@@ -1,0 +1,111 @@
+"""Which statistician to adopt, by a stated rule."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from strategiclasso.incentives.estimate import Estimate
+from strategiclasso.incentives.verdict import Judgement
+from strategiclasso.scenario import files
+from strategiclasso.scenario.scenario import Scenario
+
+RULE = (
+    "Of the useful models (informative, and no worse than a constant), take the most accurate one "
+    "under which truth-telling is a certified equilibrium. If there is none, take the one with the "
+    "lowest upper bound on regret."
+)
+
+
+@dataclass(frozen=True)
+class Contender:
+    """One statistician, and the verdict on her."""
+
+    name: str
+    """As typed."""
+    statistician: str
+    """Spelled out, as `estimator:policy`."""
+    estimator: str
+    proxied: bool
+    unit_free: bool
+    lines: str | None
+    """The `[statistician]` table that adopts her; None where she holds a Python object."""
+    current: bool
+    """Whether she is the scenario's own statistician."""
+    judgement: Judgement
+
+    @classmethod
+    def of(cls, name: str, entered: Scenario, own: Scenario, judgement: Judgement) -> "Contender":
+        """The contender who plays in `entered`, a copy of `own` with another statistician."""
+        options = entered.statistician
+        spelled = options.model_copy(update={"policy": options.chosen_policy})
+        named = spelled.model_dump(mode="json", include={"estimator"})
+        table = named | spelled.model_dump(mode="json", exclude_defaults=True)
+        if isinstance(proxy := table.get("proxy"), dict | str):
+            table["proxy"] = isinstance(proxy, str) or {k: proxy[k] for k in proxy if k != "kind"}
+        writable = '"python_object"' not in (lines := files.write({"statistician": table}))
+        return cls(
+            name=name,
+            statistician=options.label,
+            estimator=options.estimator.label,
+            proxied=options.proxy is not None,
+            unit_free=all(part.unit_free for part in options.parts),
+            lines=lines if writable else None,
+            current=options.label == own.statistician.label
+            and (writable or options.parts == own.statistician.parts),
+            judgement=judgement,
+        )
+
+    @property
+    def loss(self) -> Estimate:
+        """The truthful loss, averaged over the groups."""
+        by_group = [group.truthful_loss.blocks for group in self.judgement.groups]
+        return Estimate.of(np.mean(by_group, axis=0))
+
+    @property
+    def worst_regret(self) -> float:
+        """The largest upper bound on any group's regret, as a share of its stake."""
+        groups = self.judgement.groups
+        return max(g.regret.upper / g.stake if g.stake else 0.0 for g in groups)
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    """The contender that `RULE` picks, and what she costs in accuracy."""
+
+    choice: Contender
+    most_accurate: Contender
+    """The one with the least truthful loss, of all."""
+    current: Contender | None
+    """The scenario's own statistician, if she took part."""
+
+    @property
+    def certified(self) -> bool:
+        """Whether truth-telling is an equilibrium under the choice, and not just the nearest."""
+        return self.choice.judgement.verdict == "equilibrium"
+
+    @property
+    def cost(self) -> Estimate:
+        """The choice's truthful loss minus the most accurate contender's, paired."""
+        return self.choice.loss - self.most_accurate.loss
+
+    @property
+    def change(self) -> Estimate | None:
+        """The choice's truthful loss minus the current statistician's, paired."""
+        return None if self.current is None else self.choice.loss - self.current.loss
+
+
+def recommend(contenders: Sequence[Contender]) -> Recommendation | None:
+    """Apply `RULE` to contenders who saw the same draws. None if no model is useful."""
+    useful = [each for each in contenders if each.judgement.useful]
+    if not useful:
+        return None
+    if certified := [each for each in useful if each.judgement.verdict == "equilibrium"]:
+        choice = min(certified, key=lambda each: each.loss.mean)
+    else:
+        choice = min(useful, key=lambda each: (each.worst_regret, each.loss.mean))
+    return Recommendation(
+        choice,
+        most_accurate=min([choice, *contenders], key=lambda each: each.loss.mean),
+        current=next((each for each in [choice, *contenders] if each.current), None),
+    )

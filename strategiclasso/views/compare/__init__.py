@@ -1,0 +1,106 @@
+"""The view of `compare`."""
+
+import importlib
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+from strategiclasso.incentives.estimate import Estimate
+from strategiclasso.studies.compare import Comparison
+from strategiclasso.studies.compare.recommendation import RULE
+from strategiclasso.views import exports, present
+from strategiclasso.views.compare import tables, words
+from strategiclasso.views.page import Block, Detail, Heading, Page, Picture, Text
+from strategiclasso.views.verdict import verdict_document
+
+FILES: dict[str, Callable[[Comparison], str | bytes]] = {
+    "report.html": present.report,
+    "frontier.png": present.picture,
+    "compare.csv": lambda result: exports.csv(result.table),
+    "compare.tex": lambda result: exports.latex(tables.whole(result)),
+    "compare.json": present.json_file,
+    "curves.csv": lambda result: exports.csv(result.curves),
+    "rounds.csv": lambda result: exports.csv(result.rounds),
+}
+
+_CAPTIONS = {
+    "frontier": "Each contender's truthful loss, and the bounds on her regret. Down and to the "
+    "left is better. The grey line joins the useful models that no other beats on both counts.",
+    "along_lambda": "Grey: each estimator with λ held fixed, with the bounds on regret as a band. "
+    "Markers: each policy at its mean λ. A policy's λ varies between samples, so it can lie off "
+    "the curve.",
+    "deviations": "The share of users whose report is not the truth. Users lie only for a gain "
+    "that is worth their effort, so some may lie where regret is within the tolerance on average.",
+}
+
+
+def _picture(result: Comparison, name: str, *more: str) -> Picture:
+    def draw() -> Any:
+        figures = importlib.import_module("strategiclasso.views.compare.figures")
+        return getattr(figures, name)(result, *more)
+
+    return Picture(draw, _CAPTIONS[name])
+
+
+def _group_blocks(result: Comparison, place: int) -> list[Block]:
+    group = result.scenario.users[place]
+    pictures = [_picture(result, "frontier", group.name)]
+    if not result.curves.empty:
+        pictures.append(_picture(result, "along_lambda", group.name))
+    if not result.rounds.empty:
+        pictures.append(_picture(result, "deviations", group.name))
+    paired = [tables.differences(result, place)] if len(result.contenders) > 1 else []
+    return [
+        Heading(words.group_heading(group)),
+        tables.of_group(result, place),
+        *paired,
+        Detail(pictures),
+    ]
+
+
+def page(result: Comparison) -> Page:
+    """Each group's table and figures, then the recommendation."""
+    n, groups = result.scenario.world.n, range(len(result.scenario.users))
+    return Page(
+        f"To which statistician would nobody need to lie? (n = {n:,}; the same {result.fits:,} "
+        "samples for each)",
+        [
+            Detail([words.headline(result.recommendation)]),
+            *(block for place in groups for block in _group_blocks(result, place)),
+            *words.notes(result),
+            Heading("Recommendation"),
+            Text(f"The rule: {RULE[0].lower()}{RULE[1:]}", "note"),
+            *words.recommendation_blocks(result),
+        ],
+    )
+
+
+def _difference(difference: Estimate | None) -> dict[str, float] | None:
+    return None if difference is None else {"mean": difference.mean} | asdict(difference.interval)
+
+
+def document(result: Comparison) -> dict[str, Any]:
+    """Each contender's verdict, as `check` gives it, the table's rows and the recommendation."""
+    best = result.recommendation
+    return {
+        "fits": result.fits,
+        "contenders": [
+            {"policy": each.name, "statistician": each.statistician, "unit_free": each.unit_free}
+            | verdict_document(each.judgement)
+            for each in result.contenders
+        ],
+        "reference": result.reference.name,
+        "table": result.table.to_dict("records"),
+        "recommendation": best
+        and {
+            "policy": best.choice.name,
+            "statistician": best.choice.statistician,
+            "certified": best.certified,
+            "rule": RULE,
+            "reason": words.reason(best),
+            "most_accurate": best.most_accurate.name,
+            "loss_above_most_accurate": _difference(best.cost),
+            "loss_above_current": _difference(best.change),
+            "scenario_lines": best.choice.lines,
+        },
+    }

@@ -1,0 +1,188 @@
+"""A comparison's three figures, each for one group. A contender looks the same in all of them."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import (
+    FuncFormatter,
+    LogLocator,
+    MaxNLocator,
+    NullFormatter,
+    PercentFormatter,
+)
+
+from strategiclasso.incentives.finding import Finding
+from strategiclasso.studies.compare import Comparison, Contender
+from strategiclasso.views import palette
+from strategiclasso.views.compare.tables import label
+from strategiclasso.views.figures import chart, plain
+from strategiclasso.views.numbers import percent
+
+# The palette's series without its grey, which is the curves', then three of Paul Tol's muted set.
+_COLOURS = (
+    *(palette.series(place)["color"] for place in range(5)),
+    "#332288",
+    "#882255",
+    "#999933",
+)
+_MARKERS = "osD^vPX*<>h"
+_DASHES = ("-", "--", "-.", ":")
+_LONGEST_LABEL = 44
+_LOSS, _REGRET = "Truthful loss (squared error)", "Regret (squared error)"
+
+_Entry = tuple[Contender, Finding, dict[str, Any]]
+
+
+def _entries(result: Comparison, group: str) -> list[_Entry]:
+    """Each contender, her finding for the group, and her look. A useless model is hollow."""
+    entries = []
+    for place, each in enumerate(result.contenders):
+        found = next(found for found in each.judgement.groups if found.name == group)
+        name, colour = label(result, each), _COLOURS[place % len(_COLOURS)]
+        name = name if len(name) <= _LONGEST_LABEL else f"{name[:20]}…{name[-23:]}"
+        look = {
+            "label": plain(name if found.useful else f"{name} (not useful)"),
+            "color": colour,
+            "marker": _MARKERS[place % len(_MARKERS)],
+            "markersize": 7,
+            "markerfacecolor": colour if found.useful else "white",
+        }
+        entries.append((each, found, look))
+    return entries
+
+
+def _chart(result: Comparison, group: str, title: str, *grid: int, height: float) -> Any:
+    title = title if len(result.scenario.users) == 1 else f"{group}: {title}"
+    return chart(title, *grid, size=(9, height + 0.22 * (len(result.contenders) // 3)))
+
+
+def _legend(figure: Figure, panels: list[Axes]) -> None:
+    shown = {}
+    for panel in panels:
+        handles, names = panel.get_legend_handles_labels()
+        shown |= dict(zip(names, handles, strict=True))
+    columns = 4 if max(map(len, shown)) <= 26 else 2
+    figure.legend(shown.values(), shown, loc="outside lower center", ncols=columns, frameon=False)
+
+
+def _logarithmic(panel: Axes, axis: str, values: list[float], zero_below: float = 0.0) -> None:
+    """A logarithmic axis with plain numbers, which is linear near 0 if a value is that small."""
+    low, high = min(values), max(values)
+    ticks = getattr(panel, f"{axis}axis")
+    if high <= 4 * low or high <= zero_below or (low <= 0 and not zero_below):
+        return
+    if low < zero_below:
+        linear = 10 ** np.floor(np.log10(zero_below))
+        getattr(panel, f"set_{axis}scale")("symlog", linthresh=linear, linscale=0.5)
+        getattr(panel, f"set_{axis}lim")(-0.3 * linear, 1.6 * high)
+    else:
+        getattr(panel, f"set_{axis}scale")("log")
+        ticks.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+    ticks.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    ticks.set_minor_formatter(NullFormatter())
+
+
+def _regret_point(panel: Axes, x: float, found: Finding, look: dict[str, Any]) -> None:
+    """The bounds as a bar, with the marker at the gain of the best lie found."""
+    lower, upper = found.regret.lower, found.regret.upper
+    panel.plot([x, x], [lower, upper], "_-", color=look["color"], linewidth=1.5, markersize=6)
+    panel.plot(x, np.clip(found.gain.mean, lower, upper), linestyle="", zorder=3, **look)
+
+
+def _tolerance(panel: Axes, threshold: float, bounds: list[float]) -> None:
+    panel.axhline(threshold, color=palette.TRUTH, linestyle="--", linewidth=1, label="tolerance")
+    _logarithmic(panel, "y", [*bounds, threshold], threshold / 10)
+
+
+def frontier(result: Comparison, group: str) -> Figure:
+    """Accuracy against regret."""
+    entries, best = _entries(result, group), result.recommendation
+    within = sum(found.useful and found.verdict == "equilibrium" for _, found, _ in entries)
+    title = (
+        f"{within} of {len(entries)} contenders {'keeps' if within == 1 else 'keep'} regret "
+        "within the tolerance with a useful model"
+    )
+    figure, (panel,) = _chart(result, group, title, height=5)
+    useful = sorted((f.truthful_loss.mean, max(f.gain.mean, 0)) for _, f, _ in entries if f.useful)
+    front = [point for at, point in enumerate(useful) if all(point[1] < y for _, y in useful[:at])]
+    if len(front) > 1:
+        panel.plot(*zip(*front, strict=True), color=palette.GREY, linewidth=1, label="frontier")
+    for each, found, look in entries:
+        loss = found.truthful_loss
+        if best and each is best.choice:
+            ring = {"markersize": 18, "markerfacecolor": "none", "color": palette.TRUTH}
+            gain = np.clip(found.gain.mean, found.regret.lower, found.regret.upper)
+            name = "recommended" if best.certified else "nearest to an equilibrium"
+            panel.plot(loss.mean, gain, "o", label=name, **ring)
+        _regret_point(panel, loss.mean, found, look)
+    bounds = [bound for _, f, _ in entries for bound in (f.regret.lower, f.regret.upper)]
+    _logarithmic(panel, "x", [found.truthful_loss.mean for _, found, _ in entries])
+    _tolerance(panel, result.scenario.tolerance * entries[0][1].stake, bounds)
+    panel.set(xlabel=_LOSS, ylabel=f"{_REGRET}, with 95% bounds")
+    _legend(figure, [panel])
+    return figure
+
+
+def along_lambda(result: Comparison, group: str) -> Figure:
+    """Loss above and regret below, with a column for each estimator."""
+    entries, curves = _entries(result, group), result.curves[result.curves["group"] == group]
+    estimators = list(dict.fromkeys(curves["estimator"]))
+    first = curves[curves["estimator"] == estimators[0]]
+    best = first["lambda"][first["truthful_loss"].idxmin()]
+    title = f"Loss and regret along λ: {estimators[0]} is most accurate near λ = {best:.2g}"
+    figure, panels = _chart(result, group, title, 2, len(estimators), height=6.2)
+    above, below = panels[: len(estimators)], panels[len(estimators) :]
+    losses, bounds = (
+        list(curves["truthful_loss"]),
+        [*curves["regret_lower"], *curves["regret_upper"]],
+    )
+    for estimator, loss, regret in zip(estimators, above, below, strict=True):
+        curve = curves[curves["estimator"] == estimator]
+        lam, lower, upper = curve["lambda"], curve["regret_lower"], curve["regret_upper"]
+        loss.plot(lam, curve["truthful_loss"], color=palette.GREY, label="λ held fixed")
+        regret.fill_between(lam, lower, upper, color=palette.GREY, alpha=0.25, linewidth=0)
+        regret.plot(lam, curve["gain"].clip(lower, upper), color=palette.GREY)
+        for each, found, look in entries:
+            if each.estimator == estimator and found.lam > 0:
+                loss.plot(found.lam, found.truthful_loss.mean, linestyle="", **look)
+                _regret_point(regret, found.lam, found, look)
+                losses.append(found.truthful_loss.mean)
+                bounds += [found.regret.lower, found.regret.upper]
+        loss.set_title(plain(estimator), loc="left", fontsize=11)
+        loss.sharex(regret)
+        regret.set(xscale="log", xlabel="λ")
+        regret.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+        regret.xaxis.set_minor_formatter(NullFormatter())
+    for loss, regret in zip(above[1:], below[1:], strict=True):
+        loss.sharey(above[0])
+        regret.sharey(below[0])
+    for loss, regret in zip(above, below, strict=True):
+        _logarithmic(loss, "y", losses)
+        _tolerance(regret, result.scenario.tolerance * entries[0][1].stake, bounds)
+    above[0].set_ylabel(_LOSS)
+    below[0].set_ylabel(_REGRET)
+    _legend(figure, panels)
+    return figure
+
+
+def deviations(result: Comparison, group: str) -> Figure:
+    """The deviation rate over rounds, as a mean over replicates, with a line a contender."""
+    entries, rounds = _entries(result, group), result.rounds[result.rounds["group"] == group]
+    last = sorted((result.deviation_rate(each.name, group), each.name) for each, _, _ in entries)
+    (least, fewest), (most, many) = last[0], last[-1]
+    title = f"In the last round {percent(least)} of users lie"
+    if percent(least) != percent(most):
+        title += f" under {fewest}, and {percent(most)} under {many}"
+    figure, (panel,) = _chart(result, group, title, height=4.6)
+    for place, (each, _, look) in enumerate(entries):
+        own = rounds[rounds["policy"] == each.name].groupby("round")["deviation_rate"].mean()
+        every = min(max(len(own) // 4, len(entries)), len(own))  # lines that coincide take turns
+        marked = (place * every // len(entries), every)
+        panel.plot(own, linestyle=_DASHES[place % len(_DASHES)], markevery=marked, **look)
+    panel.set(xlabel="Round", ylabel="Deviation rate (share of users who lie)", ylim=(-0.03, 1.03))
+    panel.xaxis.set_major_locator(MaxNLocator(integer=True))
+    panel.yaxis.set_major_formatter(PercentFormatter(1))
+    _legend(figure, [panel])
+    return figure

@@ -1,0 +1,130 @@
+"""A comparison in words: what to adopt, why, and what to know before relying on it."""
+
+from strategiclasso.incentives.estimate import Estimate
+from strategiclasso.incentives.game import Group
+from strategiclasso.studies.compare import Comparison, Contender, Recommendation
+from strategiclasso.views.compare import tables
+from strategiclasso.views.numbers import number, percent, ratio
+from strategiclasso.views.page import Block, Code, Text
+from strategiclasso.views.verdict import covered, summary
+
+
+def group_heading(group: Group) -> str:
+    """A group's name, and the prior and lies that its verdicts cover."""
+    return f"{group.name} ({covered(group)})"
+
+
+def _against(difference: Estimate, other: Contender, who: str) -> str:
+    lower, upper = difference.interval.lower, difference.interval.upper
+    paired = f"paired 95% interval {tables.interval(difference)}"
+    if lower <= 0 <= upper:
+        return f"cannot be told apart from that of {who}, {other.name} ({paired})"
+    share = percent(abs(ratio(difference.mean, other.loss.mean)))
+    side = "above" if difference.mean > 0 else "below"
+    return f"is {share} {side} that of {who}, {other.name} ({paired})"
+
+
+def reason(best: Recommendation) -> str:
+    """Why the rule picks the choice, and what that costs in accuracy."""
+    choice, several = best.choice, len(best.choice.judgement.groups) > 1
+    if best.certified:
+        said = "It is the most accurate useful model under which truth-telling is an equilibrium."
+    else:
+        said = (
+            f"Of the useful models it has the lowest upper bound on regret, "
+            f"{percent(choice.worst_regret)} of the stake; its verdict is "
+            f"{choice.judgement.verdict}."
+        )
+    said += f" Its truthful loss, {number(choice.loss.mean)}{' over the groups' * several}, "
+    if best.most_accurate is choice:
+        said += "is the lowest of all, so it costs nothing in accuracy."
+    else:
+        said += f"{_against(best.cost, best.most_accurate, 'the most accurate contender')}."
+    if (
+        best.change is not None
+        and best.current
+        and best.current not in (choice, best.most_accurate)
+    ):
+        said += f" It {_against(best.change, best.current, 'the current statistician')}."
+    return said
+
+
+def headline(best: Recommendation | None) -> Text:
+    """The recommendation in one sentence."""
+    if best is None:
+        return Text(
+            "No recommendation: every contender is uninformative or worse than a constant.", "bad"
+        )
+    if best.certified:
+        return Text(f"{'Keep' if best.choice.current else 'Adopt'} {best.choice.name}.", "good")
+    return Text(
+        f"No useful contender is a certified equilibrium. The nearest is {best.choice.name}.",
+        "unsure",
+    )
+
+
+def recommendation_blocks(result: Comparison) -> list[Block]:
+    """The recommendation, its reason, the regret that is left, and the lines that adopt it."""
+    best = result.recommendation
+    if best is None:
+        return [headline(best)]
+    choice = best.choice
+    blocks: list[Block] = [Text(f"{headline(best).text} {reason(best)}", headline(best).tone)]
+    for found in choice.judgement.groups:
+        blocks.append(Text(f"{found.name}: {summary(found, result.scenario.tolerance).text}"))
+    if choice.current:
+        return [
+            *blocks,
+            Text("It is the scenario's own statistician, so there is nothing to change."),
+        ]
+    if choice.lines is None:
+        return [
+            *blocks,
+            Text(
+                "A file cannot hold a Python object. To adopt it, pass the object to "
+                "scenario.replace under statistician.estimator or statistician.policy."
+            ),
+        ]
+    return [
+        *blocks,
+        Text("To adopt it, make this the scenario's [statistician] table:"),
+        Code(choice.lines.rstrip()),
+    ]
+
+
+def _cautions(contender: Contender) -> list[str]:
+    judgement, said = contender.judgement, []
+    if judgement.fits_needed:
+        said.append(f"{contender.name} needs about {judgement.fits_needed:,} fits for a verdict.")
+    if unconverged := max(group.unconverged for group in judgement.groups):
+        said.append(f"{unconverged:,} of {contender.name}'s fits did not converge.")
+    return said
+
+
+def notes(result: Comparison) -> list[Block]:
+    """What the columns mean, and what a reader must know before she relies on them."""
+    contenders, groups = result.contenders, result.scenario.users
+    said = [f"{tables.columns_note(result)} The stake is the variance of users' ideal options."]
+    if any(tables.label(result, each) != each.name for each in contenders):
+        said.append(
+            f"{tables.IN_UNITS} marks a contender whose results may change with the units of the "
+            "table's columns."
+        )
+    if any(each.proxied for each in contenders):
+        said.append(
+            "A proxy mixes the attributes of a report, so its size counts all that it uses."
+        )
+    if any(found.approximate for each in contenders for found in each.judgement.groups):
+        said.append(
+            "Some upper bounds are approximate: the users' attributes have no fourth moment, or "
+            "a rare value was seldom drawn."
+        )
+    if any(g.prior.kind == "informed" and any(lie.everything for lie in g.lies) for g in groups):
+        said.append(
+            "Users who know β and may report anything undo most of any model's error, so their "
+            "regret nearly measures accuracy alone."
+        )
+    blocks: list[Block] = [Text(" ".join(said), "note")]
+    if cautions := [text for each in contenders for text in _cautions(each)]:
+        blocks.append(Text(" ".join(cautions), "unsure"))
+    return blocks
