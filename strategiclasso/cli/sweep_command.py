@@ -1,0 +1,64 @@
+"""`strategiclasso sweep`."""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+import strategiclasso as sl
+from strategiclasso.cli.common import Common, common_options, fits_option, split_setting
+from strategiclasso.runtime.errors import InputError
+
+
+def _varied(settings: tuple[str, ...]) -> dict[str, list[Any]]:
+    from strategiclasso.runtime.syntax import parse_value, split_list
+
+    vary: dict[str, list[Any]] = {}
+    for setting in settings:
+        key, values = split_setting(setting, "--vary")
+        if key in vary:
+            raise InputError(f"--vary names {key} twice; list all its values in one")
+        vary[key] = [parse_value(value) for value in split_list(values)]
+    return vary
+
+
+@click.command("sweep")
+@click.argument("scenario")
+@click.option(
+    "--vary",
+    multiple=True,
+    required=True,
+    metavar="KEY=VALUES",
+    help="A key and its values, as in world.n=100,200. Repeat it for a grid.",
+)
+@click.option(
+    "--replicates",
+    type=int,
+    default=1,
+    show_default=True,
+    help="Cells at each point of the grid, with consecutive seeds.",
+)
+@click.option("--rounds", is_flag=True, help="Also play the rounds in each cell, as `run` does.")
+@fits_option
+@common_options
+def command(
+    common: Common,
+    scenario: str,
+    vary: tuple[str, ...],
+    replicates: int,
+    rounds: bool,
+    fits: int | None,
+) -> None:
+    """Check a scenario over a grid of values. Repeat it with the same --out to resume."""
+    from strategiclasso.runtime import progress
+
+    def compute(folder: Path) -> Any:
+        base, varied = common.scenario(scenario), _varied(vary)
+        if common.out is None:
+            progress.note(f"To resume this sweep, repeat it with --out {shlex.quote(str(folder))}")
+        return sl.sweep(
+            base, varied, replicates=replicates, rounds=rounds, fits=fits, store=folder / "cells"
+        )
+
+    common.carry_out_in("sweep", compute)

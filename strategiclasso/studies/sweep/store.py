@@ -1,0 +1,53 @@
+"""Finished cells on disk: one file each, named by a digest of all that determines its rows."""
+
+import hashlib
+import json
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from strategiclasso.runtime import folders
+from strategiclasso.runtime.errors import InputError
+from strategiclasso.runtime.fingerprint import fingerprint
+from strategiclasso.studies import stored
+
+Rows = list[dict[str, Any]]
+
+_LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn")
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+class Store:
+    """A folder of cells, which several sweeps may share, even at the same time."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._code = [fingerprint(), *map(metadata.version, _LIBRARIES)]
+
+    def key(self, inputs: dict[str, Any]) -> str:
+        """The name of the cell that this code computes from these inputs."""
+        return _digest(json.dumps([self._code, inputs], sort_keys=True))
+
+    def read(self, key: str) -> Rows | None:
+        """The cell's rows, or None if its file is missing, cut short or altered."""
+        try:
+            saved = stored.loads((self.folder / f"{key}.json").read_text(encoding="utf-8"))
+            whole = saved["digest"] == _digest(key + stored.dumps(saved["rows"]))
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
+        return saved["rows"] if whole else None
+
+    def write(self, key: str, rows: Rows) -> None:
+        """Keep a finished cell."""
+        text = stored.dumps({"digest": _digest(key + stored.dumps(rows)), "rows": rows})
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            folders.write_file(self.folder / f"{key}.json", text)
+        except OSError as error:
+            raise InputError(
+                f"cannot store a cell in {self.folder}: {error.strerror}; the cells that are there "
+                "are kept, and the same sweep resumes from them"
+            ) from None

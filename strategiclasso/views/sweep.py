@@ -1,0 +1,127 @@
+"""The view of `sweep`."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from strategiclasso.studies.sweep import Sweep
+from strategiclasso.views import exports, present, sweep_tables
+from strategiclasso.views.page import Block, Detail, Heading, Page, Picture, Table, Text
+from strategiclasso.views.sweep_summary import Summary, shown
+from strategiclasso.views.verdict import TONES, covered
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FILES = {
+    "sweep.csv": lambda result: exports.csv(result.table),
+    "sweep.tex": lambda result: sweep_tables.latex(Summary.of(result)),
+    "sweep.png": present.picture,
+    "report.html": present.report,
+}
+
+_ROWS, _CHARACTERS, _FAILURES = 24, 108, 5  # the most that the terminal shows
+
+_GLOSSARY = Text(
+    "Regret is the mean squared error that users would save by their best reports, net of cost. "
+    "The stake is the variance of their ideal options. The 95% holds for each cell alone.",
+    "note",
+)
+
+
+def document(result: Sweep) -> dict[str, Any]:
+    """The grid, and the table's rows."""
+    return {
+        "vary": result.vary,
+        "replicates": result.replicates,
+        "rounds": result.rounds,
+        "failed": len(result.failures),
+        "rows": result.table.to_dict("records"),
+    }
+
+
+def _figure(summary: Summary, *, phases: bool) -> "Figure":
+    from strategiclasso.views.sweep_figures import phase_diagram, regret_curves
+
+    return phase_diagram(summary) if phases else regret_curves(summary)
+
+
+def _pictures(summary: Summary) -> list[Block]:
+    phases = Picture(lambda: _figure(summary, phases=True), "The verdict at each point.")
+    curves = Picture(
+        lambda: _figure(summary, phases=False),
+        "Regret as a share of the stake. The scale is logarithmic, but linear next to 0.",
+    )
+    return [phases, curves] if summary.across else [curves]
+
+
+def _tables(summary: Summary) -> list[Block]:
+    """The start of the first table, and all the rest for the report."""
+    first, *others = sweep_tables.tables(summary)
+    strips = list(sweep_tables.strips(first, _CHARACTERS))
+    if len(strips) * len(first.rows) <= _ROWS:
+        return [*strips, Detail(others)]
+    start = replace(strips[0], rows=strips[0].rows[:_ROWS])
+    whole = Detail([Heading("The whole grid"), first, *others])
+    return [start, Text("The table goes on in report.html and sweep.csv.", "note"), whole]
+
+
+def _failures(summary: Summary) -> list[Block]:
+    failures, keys = summary.sweep.failures, list(summary.sweep.vary)
+    if failures.empty:
+        return []
+    causes = failures.drop_duplicates("error").head(_FAILURES).to_dict("records")
+    rows = [[*(shown(cause[key]) for key in keys), cause["error"]] for cause in causes]
+    return [
+        Text(f"Cells that failed: {len(failures):,}. Resuming tries them again.", "bad"),
+        Table([*map(summary.name, keys), "error"], rows, labels=len(keys) + 1),
+    ]
+
+
+def _idle_keys(result: Sweep) -> list[str]:
+    """The keys whose values all gave the same numbers."""
+    table = result.table[result.table["error"] == ""].drop(columns="error")
+    return [
+        key
+        for key in result.vary
+        if table[key].nunique() > 1
+        and key != "tolerance"
+        and table.drop(columns=key).duplicated(keep=False).all()
+    ]
+
+
+def _cautions(summary: Summary) -> list[Block]:
+    result, said = summary.sweep, []
+    if useless := int((summary.points["useless"] & (summary.points["honest"] > 0)).sum()):
+        said.append(
+            f"In {useless:,} of the equilibria (†) the model is uninformative or worse than a "
+            "constant, so honesty under it means little."
+        )
+    if unconverged := int(result.table["unconverged"].sum()):
+        said.append(f"{unconverged:,} fits did not converge; the table has them by cell.")
+    for key in _idle_keys(result):
+        hint = "" if result.rounds else " Keys that only rounds use need --rounds."
+        said.append(f"Varying {key} changed no number.{hint}")
+    return [Text(text, "unsure") for text in said]
+
+
+def page(result: Sweep) -> Page:
+    """The count of each verdict, the figures and the tables."""
+    summary, scenario = Summary.of(result), result.scenario
+    verdicts = set(summary.verdicts)
+    tone = TONES.get(verdicts.pop(), "plain") if len(verdicts) == 1 else "plain"
+    groups = "; ".join(f"'{group.name}' ({covered(group)})" for group in scenario.users)
+    held = (
+        f"Unless varied: {scenario.statistician.label} at n = {scenario.world.n:,}, for {groups}."
+    )
+    return Page(
+        f"Where would users gain by lying? A sweep over {' × '.join(result.vary)}",
+        [
+            Text(f"{summary.finding}.", tone),
+            *_failures(summary),
+            *_pictures(summary),
+            *_tables(summary),
+            *_cautions(summary),
+            Text(held, "note"),
+            _GLOSSARY,
+        ],
+    )

@@ -1,0 +1,116 @@
+"""A sweep with its replicates pooled, and the place of each key in tables and figures."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from strategiclasso.studies.sweep import FAILED, Sweep
+from strategiclasso.studies.sweep.grid import Label
+
+_MEANS = ("truthful_loss", "share_gaining", "lambda", "model_size", "tolerance", "deviation_rate")
+
+
+def shown(value: Label) -> str:
+    """A varied value."""
+    return value if isinstance(value, str) else f"{value:,.10g}"
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """Regret as a share of the stake, and the verdict of most replicates, at each point."""
+
+    sweep: Sweep
+    points: pd.DataFrame
+    """A row for each point and group, in the grid's order."""
+
+    @classmethod
+    def of(cls, sweep: Sweep) -> "Summary":
+        """Pool the replicates that did not fail."""
+        table = sweep.table
+        stake = table["stake"].where(table["stake"] > 0)
+        cells = table.assign(
+            lower=table["regret_lower"] / stake,
+            upper=table["regret_upper"] / stake,
+            variance=table["truthful_loss_se"] ** 2,
+            useless=(table["uninformative"] | table["worse_than_constant"]).astype(float),
+            finished=table["verdict"] != FAILED,
+            honest=table["verdict"] == "equilibrium",
+            lying=table["verdict"] == "not_equilibrium",
+        )
+        pooled = cells.groupby([*sweep.vary, "group"], sort=False)
+        means = ["lower", "upper", "variance", "useless"]
+        means += [name for name in _MEANS if name in cells and name not in sweep.vary]
+        points = pooled[means].mean().join(pooled[["finished", "honest", "lying"]].sum())
+        half = points["finished"] / 2
+        points["verdict"] = np.select(
+            [half == 0, points["honest"] > half, points["lying"] > half],
+            [FAILED, "equilibrium", "not_equilibrium"],
+            "undecided",
+        )
+        points["useless"] = points["useless"] >= 0.5
+        points["truthful_loss_se"] = np.sqrt(points["variance"] / points["finished"])
+        return cls(sweep, points.reset_index())
+
+    def numeric(self, key: str) -> bool:
+        """Whether the key's values are numbers."""
+        return not isinstance(self.sweep.vary[key][0], str)
+
+    @property
+    def across(self) -> str | None:
+        """The key whose values are compared side by side: the last choice, else the last key."""
+        keys = [key for key, values in self.sweep.vary.items() if len(values) > 1]
+        choices = [key for key in keys if not self.numeric(key)]
+        return (choices or keys)[-1] if len(keys) > 1 else None
+
+    @property
+    def down(self) -> list[str]:
+        """The other keys, in the order given."""
+        return [key for key in self.sweep.vary if key != self.across]
+
+    @property
+    def along(self) -> str:
+        """The key on a figure's horizontal axis: the first number that varies, if there is one."""
+        return min(
+            self.down, key=lambda key: (len(self.sweep.vary[key]) == 1, not self.numeric(key))
+        )
+
+    @property
+    def groups(self) -> list[str]:
+        """The groups' names."""
+        return list(self.points["group"].unique())
+
+    def name(self, key: str) -> str:
+        """A key as a paper would call it."""
+        policy = self.sweep.scenario.statistician.chosen_policy
+        fixed = policy and policy.name == "fixed" and "statistician.policy" not in self.sweep.vary
+        if key == "statistician.policy.value" and fixed:
+            return "λ"
+        return key.removeprefix("world.").removeprefix("statistician.").removeprefix("users.*.")
+
+    def setting(self, key: str, value: Label) -> str:
+        """`n = 100`, or a choice's own name."""
+        bare = isinstance(value, str) and value not in ("true", "false")
+        return shown(value) if bare else f"{self.name(key)} = {shown(value)}"
+
+    @property
+    def finding(self) -> str:
+        """At how many points every group tells the truth, and at how many some group lies."""
+        verdicts = self.verdicts
+        said = {
+            "equilibrium": "truth-telling is an equilibrium at",
+            "not_equilibrium": "lying pays at",
+            "undecided": "the verdict is undecided at",
+        }
+        counts = {words: int((verdicts == verdict).sum()) for verdict, words in said.items()}
+        parts = [f"{words} {count:,}" for words, count in counts.items() if count]
+        parts[0] += f" of {len(verdicts):,} points"
+        sentence = "; ".join(parts)
+        return sentence[0].upper() + sentence[1:]
+
+    @property
+    def verdicts(self) -> pd.Series:
+        """Each point's verdict for all groups together."""
+        order = pd.CategoricalDtype([FAILED, "not_equilibrium", "undecided", "equilibrium"], True)
+        ranked = self.points.astype({"verdict": order})
+        return ranked.groupby(list(self.sweep.vary), sort=False)["verdict"].min()

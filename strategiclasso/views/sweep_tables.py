@@ -1,0 +1,130 @@
+"""A sweep's tables: one key's values side by side, and a row for each value of the others."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from strategiclasso.studies.sweep import FAILED
+from strategiclasso.views import exports
+from strategiclasso.views.numbers import number, percent
+from strategiclasso.views.page import Table
+from strategiclasso.views.sweep_summary import Summary, shown
+
+Point = dict[str, Any]
+
+_MARKS = {"equilibrium": "*", "undecided": "?"}
+_PAGE_ROWS, _PAGE_CHARACTERS = 36, 74  # what LaTeX's article class holds in a small font
+
+
+def _regret(point: Point) -> str:
+    lower, upper = (
+        "<0.001" if 0 < share < 1e-5 else number(100 * share, 2 if share < 0.01 else 3)
+        for share in (point["lower"], point["upper"])
+    )
+    return f"[{lower}, {upper}]" + _MARKS.get(point["verdict"], "") + "†" * point["useless"]
+
+
+def _loss(point: Point) -> str:
+    return f"{number(point['truthful_loss'])} ({number(point['truthful_loss_se'], 2)})"
+
+
+def _deviation(point: Point) -> str:
+    return percent(point["deviation_rate"])
+
+
+def _entry(write: Callable[[Point], str], point: Point | None) -> str:
+    if point is None:
+        return ""
+    return FAILED if point["verdict"] == FAILED else write(point)
+
+
+def _regret_caption(summary: Summary) -> str:
+    points, sweep = summary.points, summary.sweep
+    tolerance = "" if "tolerance" in sweep.vary else f" of {100 * sweep.scenario.tolerance:g}%"
+    said = [
+        "Regret in per cent of the stake, with 95% bounds.",
+        f"* Truth-telling is an equilibrium: regret is within the tolerance{tolerance}.",
+        "? Undecided." * bool((points["verdict"] == "undecided").any()),
+        "† The model is uninformative, or worse than a constant." * bool(points["useless"].any()),
+        f"Means of {sweep.replicates:,} replicates, with the verdict of most."
+        * (sweep.replicates > 1),
+    ]
+    return " ".join(filter(None, said))
+
+
+def _rows(summary: Summary) -> tuple[list[str], dict[tuple[str, ...], dict[Any, Point]]]:
+    """The headings of the label columns, and each row's points by their value across."""
+    groups, across = summary.groups, summary.across
+    keys = ["group"] * (len(groups) > 1) + summary.down
+    rows: dict[tuple[str, ...], dict[Any, Point]] = {}
+    points = summary.points.to_dict("records")
+    for point in sorted(points, key=lambda point: groups.index(point["group"])):
+        labels = tuple(shown(point[key]) for key in keys)
+        rows.setdefault(labels, {})[across and point[across]] = point
+    return [summary.name(key) for key in keys], rows
+
+
+def tables(summary: Summary) -> list[Table]:
+    """Regret first. With one key that is all; with more, each quantity has a table."""
+    headings, rows = _rows(summary)
+    quantities = [
+        ("regret (%)", _regret, _regret_caption(summary)),
+        ("truthful loss", _loss, "Truthful users' mean squared error, with standard errors."),
+    ]
+    if summary.sweep.rounds:
+        quantities.append(("deviation rate", _deviation, "Users who lie in the last round."))
+    if (across := summary.across) is None:
+        writers = {name: write for name, write, _ in quantities} | {
+            "users gaining": lambda point: percent(point["share_gaining"]),
+            "mean λ": lambda point: number(point["lambda"]),
+            "model size": lambda point: number(point["model_size"]),
+        }
+        body = [
+            [*labels, *(_entry(write, row[None]) for write in writers.values())]
+            for labels, row in rows.items()
+        ]
+        caption = f"{_regret_caption(summary)} Standard errors are in parentheses."
+        return [Table([*headings, *writers], body, caption, len(headings))]
+    values = summary.sweep.vary[across]
+    return [
+        Table(
+            [*headings, *(summary.setting(across, value) for value in values)],
+            [
+                [*labels, *(_entry(write, row.get(value)) for value in values)]
+                for labels, row in rows.items()
+            ],
+            caption,
+            len(headings),
+        )
+        for _, write, caption in quantities
+    ]
+
+
+def strips(table: Table, characters: int) -> Iterator[Table]:
+    """The table in strips of at most this width, each with the label columns."""
+    widths = [max(map(len, cells)) + 2 for cells in zip(table.columns, *table.rows, strict=True)]
+    labels = list(range(table.labels))
+    parts: list[list[int]] = [[]]
+    for column in range(table.labels, len(widths)):
+        if parts[-1] and sum(widths[at] for at in [*labels, *parts[-1], column]) > characters:
+            parts.append([])
+        parts[-1].append(column)
+    for place, part in enumerate(parts):
+        head, *rows = ([row[at] for at in labels + part] for row in (table.columns, *table.rows))
+        yield Table(head, rows, "Continued." if place else table.caption, table.labels)
+
+
+def latex(summary: Summary) -> str:
+    """The tables, each in as many floats as it takes to fit the page."""
+    floats = [
+        replace(
+            strip,
+            rows=strip.rows[start : start + _PAGE_ROWS],
+            caption="Continued." if start else strip.caption,
+        )
+        for table in tables(summary)
+        for strip in strips(table, _PAGE_CHARACTERS)
+        for start in range(0, len(strip.rows), _PAGE_ROWS)
+    ]
+    between = "\\clearpage\n" if len(floats) > 12 else "\n"  # LaTeX holds back only so many
+    return between.join(map(exports.latex, floats))
