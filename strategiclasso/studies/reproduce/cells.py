@@ -1,12 +1,11 @@
 """One cell, a pair of n and p: its entries in the tables, and its verdict, from one set of fits."""
 
 import functools
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from strategiclasso.estimation import Procedure
+from strategiclasso.estimation import Fitter, Procedure
 from strategiclasso.incentives.estimate import RISK, Estimate
 from strategiclasso.incentives.game import Game
 from strategiclasso.incentives.moments import Moments, split, summarise
@@ -15,11 +14,12 @@ from strategiclasso.incentives.verdict import assess
 from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.seeds import Seed, stream
+from strategiclasso.strategies.truthful import Truthful
 from strategiclasso.studies.families import row_with_families
 from strategiclasso.studies.reproduce import losses
 
 Row = dict[str, object]
-Games = Mapping[int, Game]
+Games = dict[int, Game]
 """By design."""
 
 
@@ -32,14 +32,17 @@ class Cell:
     finding: Row
 
 
+def _heeds_users(fitter: Fitter) -> bool:
+    return not isinstance(fitter, Procedure) or isinstance(fitter.policy, Truthful)
+
+
 def sharing_fits(games: Games) -> list[Games]:
     """One cell's designs, grouped where they differ only in their new users, as 1 and 2 do."""
-    groups: list[dict[int, Game]] = []
+    groups: list[Games] = []
     for design, game in games.items():
         first = next(iter(groups[-1].values())) if groups else None
-        # A statistician who is more than a `Procedure` adapts her fits to the users.
-        plain = isinstance(game.experiment.fitter, Procedure)
-        if not (plain and first and first.world.attributes == game.world.attributes):
+        alike = first is not None and first.world.attributes == game.world.attributes
+        if not alike or _heeds_users(game.experiment.fitter):
             groups.append({})
         groups[-1][design] = game
     return groups

@@ -63,6 +63,12 @@ def cell_scenario(
     return scenario.replace({f"statistician.policy.{key}": value for key, value in rule.items()})
 
 
+def _measured(scenario: Scenario) -> tuple[object, ...]:
+    fitting = scenario.statistician
+    procedure = fitting.label, fitting.standardize, fitting.intercept
+    return scenario.world, procedure, scenario.users[0].prior
+
+
 def as_in_the_paper(design: int, scenario: Scenario) -> bool:
     """Whether the scenario's tables measure what the paper's do, at its own n and p."""
     sizes = {"world.n": scenario.world.n, "world.p": scenario.world.p}
@@ -70,9 +76,4 @@ def as_in_the_paper(design: int, scenario: Scenario) -> bool:
         usual = bundled_design(design).replace(sizes)
     except InputError:  # sizes that only a changed design admits
         return False
-    ours, theirs = (
-        (each.world, each.statistician.label, each.users[0].prior)
-        + (each.statistician.standardize, each.statistician.intercept)
-        for each in (scenario, usual)
-    )
-    return ours == theirs
+    return _measured(scenario) == _measured(usual)

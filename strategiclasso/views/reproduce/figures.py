@@ -1,5 +1,7 @@
 """The figures of `reproduce`: ours against printed, and the paper's lie against chosen ones."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator, PercentFormatter
@@ -13,6 +15,8 @@ from strategiclasso.views.reproduce.tables import family_names
 
 _MARGIN = 2.0  # standard errors in a 95% interval, near enough for a figure
 _COLUMNS = {"truth": (palette.TRUTH, "o", -0.17), "report": (palette.LYING, "^", 0.17)}
+_POINTS: dict[str, Any] = {"markersize": 4, "alpha": 0.7, "elinewidth": 1}
+_BAND: dict[str, Any] = {"color": palette.GREY, "alpha": 0.25, "linewidth": 0}
 _MOST_LABELS = 12
 
 
@@ -24,14 +28,13 @@ def agreement_figure(result: Reproduction) -> Figure:
     for column, (colour, marker, offset) in _COLUMNS.items():
         ours, theirs = tables[column], tables[f"printed_{column}"]
         margin = _MARGIN * tables[f"{column}_se"]
-        style = {"fmt": marker, "color": colour, "markersize": 4, "alpha": 0.7, "elinewidth": 1}
+        style: dict[str, Any] = _POINTS | {"fmt": marker, "color": colour}
         both.errorbar(theirs, ours, margin, label=column.title(), **style)
         place = tables["table"] + offset + 0.3 * (within - 0.5)
         ratios.errorbar(place, ours / theirs, margin / theirs, **style)
     numbers = tables[["truth", "report", "printed_truth", "printed_report"]].to_numpy()
     ends = np.array([numbers[numbers > 0].min() / 1.3, numbers.max() * 1.3])
-    band = {"color": palette.GREY, "alpha": 0.25, "linewidth": 0}
-    both.fill_between(ends, ends * (1 - CLOSE), ends * (1 + CLOSE), label=f"±{CLOSE:.0%}", **band)
+    both.fill_between(ends, ends * (1 - CLOSE), ends * (1 + CLOSE), label=f"±{CLOSE:.0%}", **_BAND)
     both.set(xscale="log", yscale="log", xlim=ends, ylim=ends)
     both.set(xlabel="Printed mean squared error", ylabel="Our mean squared error")
     ticks = [t for t in np.outer(10.0 ** np.arange(-3, 7), [1, 3]).flat if ends[0] < t < ends[1]]
@@ -39,7 +42,7 @@ def agreement_figure(result: Reproduction) -> Figure:
         axis.set_ticks(ticks, [f"{tick:,g}" for tick in ticks])
         axis.set_minor_locator(NullLocator())
     both.legend(frameon=False, loc="upper left")
-    ratios.axhspan(1 - CLOSE, 1 + CLOSE, **band)
+    ratios.axhspan(1 - CLOSE, 1 + CLOSE, **_BAND)
     ratios.axhline(1, color=palette.BLACK, linewidth=0.8)
     ratios.set(xticks=tables["table"].unique(), xlabel="The paper's table", ylabel="Ours / printed")
     return figure

@@ -66,8 +66,8 @@ def untested(result: Reproduction) -> Text:
     worst = next(v for v in ("not_equilibrium", "undecided", "equilibrium") if v in verdicts)
     return Text(
         f"What it does not test. When each user picks her own lie, lying pays more than "
-        f"{100 * result.scenario.tolerance:g}% of the stake in {lying_pays(result)}. In each, users "
-        f"can save {_saved(result)} of their truthful loss.",
+        f"{100 * result.scenario.tolerance:g}% of the stake in {lying_pays(result)}. In each, "
+        f"users can save {_saved(result)} of their truthful loss.",
         TONES[worst],
     )
 
