@@ -1,5 +1,6 @@
 """`audit`: who would gain by lying to a model of my table, and through which fields?"""
 
+import contextlib
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -10,20 +11,30 @@ import pandas as pd
 
 from strategiclasso.incentives.finding import Finding, Verdict
 from strategiclasso.incentives.regret import Bracket
-from strategiclasso.incentives.verdict import FITS_TO_CERTIFY, Judgement, check_fits, judge
+from strategiclasso.incentives.verdict import (
+    FEWEST_FITS,
+    FITS_TO_CERTIFY,
+    Judgement,
+    check_fits,
+    judge,
+)
 from strategiclasso.runtime import parallel, progress
+from strategiclasso.runtime.errors import InputError
 from strategiclasso.scenario.scenario import Scenario
 from strategiclasso.scenario.table.findings import findings
 from strategiclasso.scenario.table.options import REFERENCES
 from strategiclasso.studies.audit_fields import Anatomy, anatomy
-from strategiclasso.studies.audit_policies import Advice, advice
 from strategiclasso.studies.audit_scenario import GROUP, audit_scenario
 from strategiclasso.studies.check import finding_row
+from strategiclasso.studies.compare.field import chosen_field
+from strategiclasso.studies.compare.race import race
+from strategiclasso.studies.compare.recommendation import Contender, recommend
 from strategiclasso.studies.result import Result
 from strategiclasso.world.tabular import TableWorld
 
-_SIDE_CELLS = 20_000_000  # in all the samples of one figure that the gate does not rest on
+_SIDE_CELLS = 40_000_000  # in all the samples of one figure that the gate does not rest on
 _FEWEST_SIDE_FITS = 128
+_RIVALS = ("lasso:cv", "post_lasso:cv", "post_lasso:ebic", "ridge:cv", "ols")
 
 
 @dataclass(frozen=True)
@@ -43,7 +54,7 @@ class Reference:
 
 @dataclass(frozen=True, repr=False)
 class Audit(Result):
-    """The game on a user's own table. The anatomy and the advice are under the first reference."""
+    """The game on a user's own table. Anatomy and contenders are under the first reference."""
 
     command: ClassVar[str] = "audit"
     scenario: Scenario
@@ -51,8 +62,8 @@ class Audit(Result):
     rows: int
     references: tuple[Reference, ...]
     anatomy: Anatomy
-    advice: Advice | None
-    """None where the audited statistician passes the gate, and so is the one to keep."""
+    contenders: tuple[Contender, ...]
+    """The audited statistician, then her rivals. Empty where she passes the gate, and so stays."""
     left_out: dict[str, str]
     warnings: tuple[str, ...]
     """Columns that give the target away."""
@@ -82,9 +93,10 @@ class Audit(Result):
     @property
     def recommended(self) -> str | None:
         """The statistician to use, as `estimator:policy`; None if none is useful."""
-        if self.advice is None:
+        if not self.contenders:
             return self.scenario.statistician.label
-        return self.advice.recommended.label if self.advice.recommended else None
+        best = recommend(self.contenders)
+        return best.choice.name if best else None
 
     @property
     def table(self) -> pd.DataFrame:
@@ -107,13 +119,11 @@ class Audit(Result):
     @property
     def reports(self) -> pd.DataFrame:
         """The users who gain most: for each, a row of her truth and a row of her best report."""
-        rows = {
-            (gainer.row, told): values
-            for gainer in self.anatomy.gainers
-            for told, values in (("truth", gainer.lie.truth), ("report", gainer.lie.report))
-        }
-        index = pd.MultiIndex.from_tuples(list(rows), names=["row", "told"])
-        return pd.DataFrame(list(rows.values()), index, [f.name for f in self.anatomy.fields])
+        gainers = self.anatomy.gainers
+        rows = [values for each in gainers for values in (each.lie.truth, each.lie.report)]
+        labels = [each.row for each in gainers], ["truth", "report"]
+        index = pd.MultiIndex.from_product(labels, names=["row", "told"])
+        return pd.DataFrame(rows, index, [field.name for field in self.anatomy.fields])
 
 
 def _under(scenario: Scenario, name: str, fits: int | None, side: int) -> tuple[Reference, Bracket]:
@@ -126,6 +136,16 @@ def _under(scenario: Scenario, name: str, fits: int | None, side: int) -> tuple[
     worst, _ = judge(knowing.game(), budget=side, fits=side)
     size, noise = np.count_nonzero(game.world.beta), np.sqrt(np.mean(game.world.spread**2))
     return Reference(name, int(size), float(noise), judgement, worst.groups[0]), evidence
+
+
+def _contenders(scenario: Scenario, fits: int) -> tuple[Contender, ...]:
+    field = {scenario.statistician.label: scenario}
+    for name in _RIVALS:
+        with contextlib.suppress(InputError):  # not defined for so few rows or attributes
+            field.setdefault(name, chosen_field(scenario, [name])[name])
+    if fits < FITS_TO_CERTIFY:  # they certify nothing, so they need only rank
+        fits = max(fits // 2, FEWEST_FITS)
+    return race(scenario, field, fits, every_verdict=False)
 
 
 def audit(
@@ -179,7 +199,7 @@ def audit(
             rows=len(design.y),
             references=references,
             anatomy=anatomy(brackets[0], design, scenario.seed),
-            advice=None if passes else advice(scenario, min(side, FITS_TO_CERTIFY // 2)),
+            contenders=() if passes else _contenders(scenario, side),
             left_out=design.left_out,
             warnings=tuple(warnings),
             notes=(*design.notes, *collinear),

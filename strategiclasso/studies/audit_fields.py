@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from strategiclasso.incentives.finding import Example, example
+from strategiclasso.incentives.plan import Plan
 from strategiclasso.incentives.problem import Problem
-from strategiclasso.incentives.regret import Bracket
+from strategiclasso.incentives.regret import UNION, Bracket
 from strategiclasso.incentives.users import Users
 from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Floats, Ints
@@ -68,7 +69,7 @@ class Trait:
 
 @dataclass(frozen=True)
 class Anatomy:
-    """The lies that users would tell, when each picks her own family."""
+    """The lies that gave the lower bound on regret."""
 
     gain: float
     fields: tuple[FieldPart, ...]
@@ -127,13 +128,20 @@ def _shares(problem: Problem, users: Users, moves: Floats) -> Floats:
     return users.weights @ (-moves * (2 * problem.slope + moves @ problem.curvature) - paid)
 
 
+def _moves(plan: Plan, users: Users, lie: str) -> Floats:
+    if lie == UNION:
+        return plan.choose(users).moves
+    family = [each.name for each in plan.group.lies].index(lie)
+    return plan.responses(users, [family])[0].moves
+
+
 def _gain_without(evidence: Bracket, users: Users, field: Field) -> float:
     limits = evidence.plan.limits
     movable = limits.movable.copy()
     movable[field.columns] = False
     menus = tuple(menu for menu in limits.menus if menu.columns != field.columns)
     plan = replace(evidence.plan, limits=replace(limits, movable=movable, menus=menus))
-    gains = plan.gains(users, plan.choose(users).moves, evidence.held_out)
+    gains = plan.gains(users, _moves(plan, users, evidence.best), evidence.held_out)
     return max(float(users.weights @ gains), 0.0)
 
 
@@ -160,7 +168,7 @@ def anatomy(evidence: Bracket, design: Design, seed: int) -> Anatomy:
     plan, world = evidence.plan, evidence.plan.limits.world
     assert isinstance(world, TableWorld)
     rows, users = _users(world, seed)
-    moves = plan.choose(users).moves
+    moves = _moves(plan, users, evidence.best)
     problem = Problem.of(evidence.held_out, users, plan.limits, plan.group.cost)
     gains, shares = problem.gain(moves), _shares(problem, users, moves)
     reports = plan.limits.reports(users.x, moves)
@@ -170,7 +178,9 @@ def anatomy(evidence: Bracket, design: Design, seed: int) -> Anatomy:
     misreported = [field for field in ranked if moves[:, field.columns].any()]
     tried = sorted(misreported, key=lambda field: -abs(parts[field]))[:_VERIFIED]
     left = parallel.locally(lambda field: _gain_without(evidence, users, field), tried)
-    verified = dict(zip(tried, left, strict=True))
+    gain = float(users.weights @ gains)
+    # A lock takes choices away, so a higher figure with it is the search's noise.
+    verified = {field: min(rest, gain) for field, rest in zip(tried, left, strict=True)}
 
     order = np.argsort(-gains, kind="stable")
     before = np.cumsum(users.weights[order]) - users.weights[order]
@@ -179,7 +189,7 @@ def anatomy(evidence: Bracket, design: Design, seed: int) -> Anatomy:
     told = replace(evidence, users=users, moves=moves)
     alike = np.unique(users.x[order], axis=0, return_index=True)[1]  # show equal users once
     return Anatomy(
-        gain=float(users.weights @ gains),
+        gain=gain,
         fields=tuple(
             FieldPart(
                 field.name,

@@ -5,13 +5,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from strategiclasso.incentives.finding import Finding
 from strategiclasso.incentives.verdict import FITS_TO_CERTIFY
 from strategiclasso.studies.audit import Audit
 from strategiclasso.views import exports, present
 from strategiclasso.views.audit_fields import field_blocks, gainer_blocks, root
 from strategiclasso.views.audit_policies import policy_blocks, policy_document
-from strategiclasso.views.numbers import number, percent, span
+from strategiclasso.views.numbers import number, percent, ratio, span
 from strategiclasso.views.page import Block, Detail, Heading, Page, Picture, Table, Text
 from strategiclasso.views.verdict import (
     TONES,
@@ -38,8 +37,9 @@ _FINDINGS = {
     "equilibrium": ("Telling the truth is an approximate Nash equilibrium", "at most"),
 }
 _GLOSSARY = Text(
-    "A user wants her prediction near her ideal: the reference fit's prediction from her true "
-    "attributes. Regret is the mean squared error that users would save by their best reports, "
+    "A user wants her prediction near her ideal: what the true coefficients β, for which a "
+    "reference fit stands, make of her true attributes. "
+    "Regret is the mean squared error that users would save by their best reports, "
     "net of cost; each pair of bounds holds with 95% confidence. The stake is the variance of the "
     "ideal. Uncertain users know β only as well as the table reveals it; informed users know it.",
     "note",
@@ -66,9 +66,11 @@ def _headline(result: Audit) -> Text:
     if not result.references_agree:
         said = (
             f"The two reference fits disagree: {first.judgement.verdict} if {first.name} is the "
-            f"truth, but {second.judgement.verdict} if {second.name} is. The table does not "
+            f"truth, but {second.judgement.verdict} if {second.name} is. That does not "
             f"settle whether users gain more than {tolerance}."
         )
+        if needed := max(each.judgement.fits_needed or 0 for each in result.references):
+            said += f" More fits may: --set budget={needed}."
     elif result.verdict == "undecided":
         return headline(max(first.judgement, second.judgement, key=lambda j: j.fits_needed or 0))
     else:
@@ -80,20 +82,17 @@ def _headline(result: Audit) -> Text:
     return Text(f"Verdict: {result.verdict}. {said}", TONES[result.verdict])
 
 
-def _errors(found: Finding) -> tuple[float, float, float]:
-    """Mean squared errors: truthful, and the least and the most under the best reports."""
-    loss = found.truthful_loss.mean
-    return loss, max(loss - found.regret.upper, 0.0), max(loss - found.regret.lower, 0.0)
-
-
 def _summary(result: Audit) -> Text:
-    found, (loss, least, most) = result.groups[0], _errors(result.groups[0])
+    found = result.groups[0]
+    loss = found.truthful_loss.mean
+    least, most = (max(loss - end, 0.0) for end in (found.regret.upper, found.regret.lower))
+    saved = (percent(ratio(loss - left, loss)) for left in (most, least))
     return Text(
         f"In units of '{result.target}', a truthful user's prediction misses her ideal by "
         f"{root(loss)} (root mean square). The best reports bring that down to "
         f"{span(root(least), root(most))}: a root-mean-square gain of "
         f"{span(root(found.regret.lower), root(found.regret.upper))}, against a tolerance of "
-        f"{root(result.scenario.tolerance * found.stake)}. That is {share_of(found, loss)} of her "
+        f"{root(result.scenario.tolerance * found.stake)}. That is {span(*saved)} of her "
         f"squared error. {percent(found.share_gaining)} of users gain more than the tolerance."
     )
 

@@ -71,8 +71,9 @@ def _verify(anatomy: Anatomy) -> Text:
         return Text("Verifying any one field would not help: users would lie through the others.")
     removed = 1 - (best.gain_if_verified or 0.0) / anatomy.gain
     return Text(
-        f"The field most worth verifying is '{best.name}': locking it removes {percent(removed)} "
-        "of the gain, once users have moved their lies to the other fields."
+        f"The field most worth verifying is '{best.name}': locking it removes "
+        f"{'only ' * (removed < 0.1)}{percent(removed)} of the gain, "
+        "once users have moved their lies to the other fields."
     )
 
 
