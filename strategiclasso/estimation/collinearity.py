@@ -30,9 +30,10 @@ def collinear_columns(x: ArrayLike, intercept: bool = True) -> list[list[int]]:
     if rank >= n - intercept:
         first, second = np.nonzero(1 - correlation**2 < DEPENDENT)
     else:
-        # Each column left over is a combination of the pivots: link it to those that it uses.
-        uses = solve_triangular(factor[:rank, :rank], factor[:rank, rank:])
-        first, second = np.nonzero(np.abs(uses) > np.sqrt(DEPENDENT))
+        # Each column left over is a combination of the pivots: link it to those it cannot spare.
+        inverse = solve_triangular(factor[:rank, :rank], np.eye(rank))
+        lost = (inverse @ factor[:rank, rank:]) ** 2 / (inverse**2).sum(axis=1, keepdims=True)
+        first, second = np.nonzero(lost > DEPENDENT)
         first, second = order[first] - 1, order[rank + second] - 1
     links = coo_array((np.ones(len(first)), (varying[first], varying[second])), shape=(p, p))
     labels = connected_components(links, directed=False)[1]

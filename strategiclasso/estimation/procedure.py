@@ -81,7 +81,10 @@ class Procedure:
 
 def _checked(chosen: float | Floats, policy: Policy, count: int) -> Floats:
     prefix = f"the policy '{policy.name}' must return"
-    lam = np.asarray(chosen)
+    try:
+        lam = np.asarray(chosen)
+    except ValueError:  # a ragged list
+        lam = np.asarray(chosen, object)
     if lam.dtype.kind not in "fiu":
         raise InputError(f"{prefix} a number or an array of numbers (got {chosen!r:.60})")
     if lam.shape not in ((), (count,)):

@@ -1,0 +1,114 @@
+"""scikit-learn's regressors as our estimator, and ours as one of its regressors."""
+
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.decomposition import PCA
+from sklearn.dummy import DummyRegressor
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Lasso, LassoCV, LinearRegression, SGDRegressor
+from sklearn.model_selection import KFold
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures, StandardScaler
+from sklearn.tree import DecisionTreeRegressor
+from sklearn.utils.estimator_checks import check_estimator
+
+from strategiclasso.estimation import Estimator, Procedure, batch
+from strategiclasso.estimation.regressor import PolicyRegressor
+from strategiclasso.runtime.errors import InputError
+from tests.estimation.oracles import draw, fit, fixed
+
+
+@pytest.mark.parametrize(("factor", "offset"), [(1, 0), (1e-12, 0), (1e9, 0), (1, 1e8)])
+def test_a_pipelines_map_is_read_in_any_units(factor, offset):
+    x, y = draw(50, 8)
+    x[:, 0], x[:, 7] = factor * x[:, 0] + offset, 0
+    pipeline = make_pipeline(StandardScaler(), Lasso(0.2, tol=1e-12))
+    coef, intercept, lam = fit(x, y, pipeline)
+    ours = fit(x, y, "lasso", fixed(0.2))
+    assert_allclose(coef, ours[0], rtol=1e-6)
+    assert_allclose(x @ coef + intercept, x @ ours[0] + ours[1], atol=1e-6)
+    assert np.isnan(lam)
+    assert not hasattr(pipeline[-1], "coef_")
+
+
+@pytest.mark.parametrize(
+    "regressor",
+    [make_pipeline(PCA(3), LinearRegression()), KernelRidge(), DummyRegressor(), PolicyRegressor()],
+)
+def test_affine_models_predict_as_they_do_themselves(regressor):
+    (x, y), (new, _) = draw(50, 8), draw(20, 8, seed=1)
+    coef, intercept, _ = fit(x, y, regressor)
+    assert_allclose(new @ coef + intercept, regressor.fit(x, y).predict(new), atol=1e-9)
+
+
+@pytest.mark.parametrize("p", [1, 5])
+@pytest.mark.parametrize(
+    "regressor",
+    [
+        DecisionTreeRegressor(),
+        KNeighborsRegressor(),
+        KernelRidge(kernel="rbf"),
+        make_pipeline(PolynomialFeatures(), LinearRegression()),
+        make_pipeline(MinMaxScaler(clip=True), LinearRegression()),
+    ],
+)
+def test_other_models_are_refused(regressor, p):
+    with pytest.raises(InputError, match=f"'{type(regressor).__name__}' is not affine"):
+        fit(*draw(50, p), regressor)
+
+
+@pytest.mark.parametrize(
+    "regressor",
+    [make_pipeline(StandardScaler(), SGDRegressor()), LassoCV(cv=KFold(2, shuffle=True))],
+)
+def test_unset_seeds_come_from_the_stream(regressor):
+    x, y = draw(50, 8)
+    procedure = pickle.loads(pickle.dumps(Procedure(regressor, None)))
+    first, again, other = (
+        procedure.fit(np.stack([x] * 3), np.stack([y] * 3), np.random.default_rng(seed)).coef
+        for seed in (0, 0, 1)
+    )
+    assert_array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+def test_the_wrapper_says_what_it_is():
+    estimator = Estimator.parse(Lasso())
+    assert (estimator.name, estimator.built_in, estimator.default_policy) == ("Lasso", False, None)
+    assert Procedure(estimator, None).holds_gil
+    with pytest.raises(InputError, match="'Lasso' has no λ for the policy 'cv'"):
+        Procedure(estimator, "cv")
+    with pytest.raises(InputError, match="not the class"):
+        Estimator.parse(Lasso)
+    with pytest.raises(InputError, match=r"'Lasso' failed: .*alpha"):
+        fit(*draw(20, 3), Lasso(-1))
+
+
+def test_a_regressor_that_runs_out_of_iterations_is_reported():
+    x, y = draw(50, 8)
+    procedure = Procedure(Lasso(1e-4, max_iter=2), None)
+    with pytest.warns(ConvergenceWarning):
+        assert not procedure.fit(x[None], y[None], np.random.default_rng(0)).converged[0]
+
+
+@pytest.mark.parametrize(
+    ("estimator", "policy"),
+    [("lasso", "cv"), ("post_lasso", "ebic"), ("ridge", "cv"), ("ols", None), ("lasso", "plugin")],
+)
+def test_check_estimator(estimator, policy):
+    check_estimator(PolicyRegressor(estimator, policy), on_skip=None)
+
+
+def test_the_regressor_is_the_procedure(monkeypatch):
+    x, y = draw(50, 8)
+    model = PolicyRegressor("post_lasso", "ebic").fit(x, y)
+    expected = np.hstack(fit(x, y, "post_lasso", "ebic"))
+    assert_array_equal([*model.coef_, model.intercept_, model.lambda_], expected)
+    monkeypatch.setattr(batch, "STEPS", 0)
+    with pytest.warns(ConvergenceWarning):
+        assert not model.fit(x, y).converged_
