@@ -147,22 +147,26 @@ def worst(result: Theory, title: str) -> Figure:
     table, confirmed = result.tables["search"], result.tables["worst"].iloc[0]
     figure, (panel,) = chart(title, size=_SIZE)
     for place, (nonzero, rows) in enumerate(table.groupby("nonzero")):
-        margin = _MARGIN * findings.over_stake(rows, "gain_se")
+        margin = 100 * _MARGIN * findings.over_stake(rows, "gain_se")
         style: dict[str, Any] = palette.series(place) | {
             "marker": ".",
             "label": f"s0 = {nonzero:,}",
         }
-        panel.errorbar(rows["effect"], rows["share"], margin, **style)
+        panel.errorbar(rows["effect"], 100 * rows["share"], margin, **style)
     star: dict[str, Any] = {
         "color": palette.LYING,
         "markersize": 15,
         "zorder": 5,
         "label": "confirmed",
     }
-    panel.plot(confirmed["effect"], confirmed["share"], "*", **star)
-    panel.axhline(result.scenario.tolerance, color=palette.GREY, linestyle="--", label="tolerance")
+    panel.plot(confirmed["effect"], 100 * confirmed["share"], "*", **star)
+    tolerance = 100 * result.scenario.tolerance
+    panel.axhline(tolerance, color=palette.GREY, linestyle="--", label="tolerance")
     log_x(panel, table["effect"], "The size of each non-zero coefficient")
-    panel.yaxis.set_major_formatter(PercentFormatter(1))
-    panel.set_ylabel("The best lie's gain, as a share of the stake")
+    label = "The best lie's gain, as a share of the stake"
+    panel.yaxis.set_major_formatter(PercentFormatter())
+    panel.set_ylabel(label)
+    if table["share"].max() > 2:  # tiny effects under a small λ: noise dwarfs the stake
+        log_y(panel, [tolerance, *100 * table["share"]], label, "%")
     legend_below(figure, panel)
     return figure

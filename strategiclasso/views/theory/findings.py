@@ -40,6 +40,7 @@ def along_n(result: Theory) -> str:
 def along_lambda(result: Theory) -> str:
     """Where lying pays least among informative models, and how the paper's mechanism fades."""
     table = result.tables["lambda"]
+    table = table.assign(gain=table["gain"].clip(lower=0))  # the truth is always among the lies
     rows, informative = families.rows(table), table[~table["uninformative"]]
     ends = dict.fromkeys(
         f"{number(row['zero_irrelevant_gain'])} at λ = {row['lambda']:g}"
