@@ -51,6 +51,11 @@ class Reference:
     informed: Finding
     """On users who know β: the worst case."""
 
+    @property
+    def passes_gate(self) -> bool:
+        """Whether there is anything to predict, and truth-telling holds under a useful model."""
+        return self.size > 0 and self.judgement.passes_gate
+
 
 @dataclass(frozen=True, repr=False)
 class Audit(Result):
@@ -63,10 +68,10 @@ class Audit(Result):
     references: tuple[Reference, ...]
     anatomy: Anatomy
     contenders: tuple[Contender, ...]
-    """The audited statistician, then her rivals. Empty where she passes the gate, and so stays."""
+    """The audited statistician, then her rivals. Empty if she passes or nothing predicts."""
     left_out: dict[str, str]
     warnings: tuple[str, ...]
-    """Columns that give the target away."""
+    """Columns that give the target away, and references that find nothing to predict from."""
     notes: tuple[str, ...]
     """What was done to the table."""
 
@@ -83,7 +88,7 @@ class Audit(Result):
     @property
     def passes_gate(self) -> bool:
         """Whether truth-telling is an equilibrium of a useful model under both references."""
-        return all(each.judgement.passes_gate for each in self.references)
+        return all(each.passes_gate for each in self.references)
 
     @property
     def groups(self) -> tuple[Finding, Finding]:
@@ -94,7 +99,7 @@ class Audit(Result):
     def recommended(self) -> str | None:
         """The statistician to use, as `estimator:policy`; None if none is useful."""
         if not self.contenders:
-            return self.scenario.statistician.label
+            return self.scenario.statistician.label if self.passes_gate else None
         best = recommend(self.contenders)
         return best.choice.name if best else None
 
@@ -192,14 +197,19 @@ def audit(
         side = min(max(affordable, _FEWEST_SIDE_FITS), FITS_TO_CERTIFY, fits or scenario.budget)
         names = sorted(REFERENCES, key=lambda name: name != options.reference)
         references, brackets = zip(*(_under(scenario, n, fits, side) for n in names), strict=True)
-        passes = all(each.judgement.passes_gate for each in references)
+        settled = references[0].size == 0 or all(each.passes_gate for each in references)
+        warnings += [
+            f"The {each.name} reference finds no field that predicts '{design.target}'."
+            for each in references
+            if each.size == 0
+        ]
         return Audit(
             scenario=scenario,
             target=design.target,
             rows=len(design.y),
             references=references,
             anatomy=anatomy(brackets[0], design, scenario.seed),
-            contenders=() if passes else _contenders(scenario, side),
+            contenders=() if settled else _contenders(scenario, side),
             left_out=design.left_out,
             warnings=tuple(warnings),
             notes=(*design.notes, *collinear),

@@ -34,13 +34,14 @@ def _switch(result: Audit, current: Contender, best: Contender) -> str:
 def policy_blocks(result: Audit) -> list[Block]:
     """The recommendation and, in the report, every policy that was tried."""
     contenders, heading = result.contenders, Heading("Which policy to use")
+    if result.recommended is None:
+        return [heading, Text("None is recommended: no useful model of this table was found.")]
     if not contenders:
         said = f"Keep {result.recommended}: it passes the gate, so no accuracy need be given up."
         return [heading, Text(said)]
     current, best = contenders[0], recommend(contenders)
-    if best is None:
-        said = "None is recommended: no policy tried gives a useful model of this table."
-    elif best.choice is current:
+    assert best is not None
+    if best.choice is current:
         said = (
             f"Keep {current.name}, at no cost in accuracy: none of the {len(contenders) - 1} "
             "others tried does better. Verifying fields (--lock) or more rows may lower the gain."

@@ -42,7 +42,8 @@ def _split(series: pd.Series) -> tuple[Floats, pa.Array]:
             None if skip else str(cell) for cell, skip in zip(cells, number | empty, strict=True)
         ]
         return stored, pa.array(text, pa.large_string())
-    return stored, pa.chunked_array(pa.array(series)).combine_chunks().cast(pa.large_string())
+    text = pa.table({"cells": pa.array(series)})["cells"]  # in chunks, whatever pandas stores
+    return stored, text.cast(pa.large_string()).combine_chunks()
 
 
 @dataclass(frozen=True)
