@@ -107,4 +107,6 @@ class SampleChange(Event):
     @property
     def caption(self) -> str:
         named = {"n": self.n, "feedback": self.feedback}
-        return ", ".join(f"{key} = {value:,}" for key, value in named.items() if value is not None)
+        return ", ".join(
+            f"{key} = {value:,.10g}" for key, value in named.items() if value is not None
+        )

@@ -19,8 +19,9 @@ class PlayOptions(Options):
 
     rounds: Whole = Field(30, ge=1, le=MOST_ROUNDS)
     """How many rounds `run` plays."""
-    round_fits: Whole = Field(400, ge=FEWEST_FITS, le=MOST_FITS)
-    """The fits by which users forecast the statistician in a round, under each prior."""
+    round_fits: Whole | None = Field(None, ge=FEWEST_FITS, le=MOST_FITS)
+    """The fits by which users forecast the statistician, under each prior. If left out: 400 where
+    growth or feedback calls for a forecast in every round, and 2,000 where one serves many."""
     replicates: Whole = Field(1, ge=1, le=MOST_REPLICATES)
     """How many times the rounds are played, each with users and samples of its own."""
     trace: Annotated[Annotated[_Count, ONE] | Annotated[list[_Count], MANY], ONE_OR_MANY] = 2

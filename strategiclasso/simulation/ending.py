@@ -1,18 +1,19 @@
-"""How a run ended, read from the deviation rate and the size of lies over its closing rounds.
+"""How a run ended, read from each group's deviation rate and size of lies in the closing rounds.
 
 The closing rounds are the later half of those since the last event. These are descriptions of a
 finite run by fixed rules, not proofs about its limit.
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
+import pandas as pd
 
 from strategiclasso.runtime.arrays import Floats
 
 RUNAWAY = 1e6
-"""Play stops when the mean lie is this many standard deviations from the truth."""
+"""Play stops when a group's mean lie is this many standard deviations from the truth."""
 NEAR_TRUTH = 0.05
 """A deviation rate up to this counts as truth-telling."""
 
@@ -20,14 +21,16 @@ _FEWEST_ROUNDS = 4
 _SWING, _DRIFT = 0.15, 0.05  # of the deviation rate
 _SIZE_SWING, _SIZE_DRIFT = np.log(2.0), np.log(1.2)  # of the logarithm of the size of lies
 
-Outcome = Literal["settled_at_truth", "settled_with_lying", "cycling", "escalating", "unsettled"]
+Outcome = Literal["settled_at_truth", "settled_with_lying", "unsettled", "cycling", "escalating"]
+"""In order: a run has the latest of its groups' outcomes."""
 
 
 @dataclass(frozen=True)
 class Ending:
-    """The outcome of one play, and the whole population's figures in its last round."""
+    """The outcome of one play, the group that decided it, and that group's last figures."""
 
     outcome: Outcome
+    group: str
     rounds: int
     """How many were played."""
     deviation_rate: float
@@ -53,7 +56,10 @@ def _thirds(series: Floats) -> Floats:
     return np.array([part.mean() for part in np.array_split(series, 3)])
 
 
-def _outcome(rate: Floats, size: Floats, users: int) -> Outcome:
+def outcome(rate: Floats, size: Floats, users: int) -> Outcome:
+    """The outcome for a group of `users` with these figures in the closing rounds."""
+    if size[-1] > RUNAWAY:
+        return "escalating"
     if len(rate) < _FEWEST_ROUNDS:
         return "unsettled"
     chance = 0.5 / np.sqrt(users)  # the most that a share varies by who happens to revise
@@ -73,8 +79,16 @@ def _outcome(rate: Floats, size: Floats, users: int) -> Outcome:
     return "settled_with_lying"
 
 
-def ending(rate: Floats, size: Floats, *, users: int, since: int = 0) -> Ending:
-    """The ending of these rounds' deviation rates and mean sizes of lies."""
-    stopped, closing = bool(size[-1] > RUNAWAY), slice((since + len(rate)) // 2, None)
-    outcome = "escalating" if stopped else _outcome(rate[closing], size[closing], users)
-    return Ending(outcome, len(rate), float(rate[-1]), float(size[-1]), stopped)
+def ending(rounds: pd.DataFrame, since: int = 0) -> Ending:
+    """The ending of one play's table of rounds, whose last event was in the round `since`."""
+    played, endings = int(rounds["round"].max()) + 1, []
+    closing = rounds[rounds["round"] >= (since + played) // 2]
+    for name, rows in closing.groupby("group", sort=False):
+        rate, size = rows["deviation_rate"].to_numpy(), rows["lie_size"].to_numpy()
+        found = outcome(rate, size, rows["users"].iloc[0])
+        last = float(rate[-1]), float(size[-1])
+        endings.append(Ending(found, str(name), played, *last, stopped=last[1] > RUNAWAY))
+    peaks = rounds.groupby("group")["deviation_rate"].max()
+    return max(
+        endings, key=lambda e: (get_args(Outcome).index(e.outcome), e.stopped, peaks[e.group])
+    )

@@ -64,7 +64,8 @@ class Model(mesa.Model):
             self.serve()
             record.collect(self)
         self.round += 1
-        self.ran_away = self.lie_size > RUNAWAY
+        sizes = self.datacollector.tables["rounds"]["lie_size"][-len(self.cohorts) :]
+        self.ran_away = bool(max(sizes) > RUNAWAY)
         self.running = not self.ran_away and self.round < self.schedule.scenario.rounds
 
     def invade(self) -> Bools:
@@ -82,7 +83,8 @@ class Model(mesa.Model):
         game, feedback = self.schedule.game(self.round), self.stage.statistician.feedback
         state = game, feedback, self.population.changes if feedback else 0
         if state != self._forecast_of:
-            fits, seed = self.schedule.scenario.round_fits, (*self._streams, self.round, "fits")
+            fits = self.schedule.scenario.round_fits or self.stage.usual_fits
+            seed = (*self._streams, self.round, "fits")
             forecast(self.cohorts, game, self.statistician.experiment, fits, seed)
             self._forecast_of = state
 
@@ -146,14 +148,8 @@ class Model(mesa.Model):
         """How play has ended so far."""
         if not self.round:
             raise InputError("there is no ending before the first step")
-        series = self.datacollector.model_vars
         events = [e.round for e in self.schedule.scenario.events if e.round < self.round]
-        return ending(
-            np.array(series["deviation_rate"]),
-            np.array(series["lie_size"]),
-            users=self.schedule.users,
-            since=max(events, default=0),
-        )
+        return ending(self.rounds, since=max(events, default=0))
 
     def close(self) -> None:
         """Release the agents and their arrays, which Mesa 3.3 would keep for ever.
@@ -163,4 +159,4 @@ class Model(mesa.Model):
         self.running = False
         self.remove_all_agents()
         for name in ("users", "statistician", "cohorts", "population", "_forecast_of"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)

@@ -119,7 +119,7 @@ def _trace_row(user: "User") -> dict[str, Any]:
 def collect(model: "Model") -> None:
     """Record the round that has just been served."""
     statistician, world, data = model.statistician, model.world, model.datacollector
-    shared = {
+    shared: dict[str, Any] = {
         "replicate": model.replicate,
         "round": model.round,
         "n": model.stage.n,
@@ -129,7 +129,7 @@ def collect(model: "Model") -> None:
         "estimation_error": np.linalg.norm((statistician.coef - world.beta) * world.scale),
     }
     for cohort in model.cohorts:
-        row = shared | _group_row(cohort, model.population)
+        row: dict[str, Any] = shared | _group_row(cohort, model.population)
         row["unconverged"] += not statistician.converged
         data.add_table_row("rounds", row)
     for traced in model.schedule.traced if model.replicate == 0 else ():

@@ -30,6 +30,11 @@ class Stage:
     n: int
     statistician: StatisticianOptions
 
+    @property
+    def usual_fits(self) -> int:
+        """A forecast that will serve many rounds can afford more fits, and needs them."""
+        return 400 if self.statistician.growth or self.statistician.feedback else 2000
+
 
 class Schedule:
     """A scenario's rounds. Replicates share one, so that each game is assembled once."""
@@ -90,7 +95,7 @@ class Schedule:
         if n != last.n or statistician is not last.statistician:
             with under(f"{cause}, in round {number}"):
                 check_size(n, self.world.p)
-                statistician.require(self.world, n)
+                statistician.require(self.world, n, scenario.users)
         return Stage(n, statistician)
 
     def stage(self, number: int) -> Stage:

@@ -12,12 +12,14 @@ import pandas as pd
 from strategiclasso.incentives.finding import Verdict
 from strategiclasso.incentives.verdict import Judgement, judge
 from strategiclasso.runtime import parallel, progress
+from strategiclasso.runtime.engines import checkpoint
 from strategiclasso.scenario.scenario import Scenario, as_scenario
 from strategiclasso.simulation.ending import Ending, Outcome
 from strategiclasso.simulation.schedule import Schedule
 from strategiclasso.studies.result import Result
 
 _Play = tuple[pd.DataFrame, pd.DataFrame, Ending]
+_SIDE_BY_SIDE = 10_000_000  # numbers in a population, past which replicates take turns in memory
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,6 +58,7 @@ def _play_once(
     model = Model(schedule, replicate=replicate)
     try:
         while model.running:
+            checkpoint()
             model.step()
             advance(1)
         return model.rounds, model.traces, model.ending
@@ -65,9 +68,9 @@ def _play_once(
 
 def _play_all(schedule: Schedule) -> list[_Play]:
     scenario = schedule.scenario
-    if scenario.replicates == 1:
-        with progress.task("Rounds", scenario.rounds) as advance:
-            return [_play_once(schedule, 0, advance)]
+    if scenario.replicates == 1 or schedule.users * (schedule.world.p + 30) > _SIDE_BY_SIDE:
+        with progress.task("Rounds", scenario.rounds * scenario.replicates) as advance:
+            return [_play_once(schedule, each, advance) for each in range(scenario.replicates)]
     with progress.task("Replicates", scenario.replicates) as advance:
         # Assembled here, each game is shared by all the replicates.
         games = [schedule.game(number) for number in range(scenario.rounds)]

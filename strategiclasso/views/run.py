@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from strategiclasso.scenario.events import Invasion
+from strategiclasso.strategies.behaviours import BestResponse, Fictitious
 from strategiclasso.studies.run import Run
 from strategiclasso.views import exports, present
 from strategiclasso.views.numbers import number, percent, span
@@ -75,8 +77,24 @@ def _groups_table(result: Run) -> Table:
     return Table([*columns, "believed gain", "realised gain"], rows, caption, labels=2)
 
 
+def _missed_gains(result: Run) -> str:
+    """The forecasting groups whose first round shows far less regret than the verdict does."""
+    if any(event.round == 0 and isinstance(event, Invasion) for event in result.scenario.events):
+        return ""  # the two then concern different populations
+    opening = result.rounds[result.rounds["round"] == 0]
+    clear = opening["regret"].where(opening["regret"] > 2 * opening["regret_se"], 0.0)
+    seen = clear.groupby(opening["group"]).mean()
+    return " and ".join(
+        f"'{found.name}'"
+        for found, group in zip(result.first.groups, result.scenario.users, strict=True)
+        if isinstance(group.behaviour, BestResponse | Fictitious)
+        and found.verdict == "not_equilibrium"
+        and seen[found.name] < found.regret.lower / 2
+    )
+
+
 def _warnings(result: Run) -> list[Block]:
-    said = []
+    said: list[Block] = []
     if len(result.endings) > 1:
         counts = Counter(ending.outcome for ending in result.endings).most_common()
         listed = ", ".join(f"{count} {ENDINGS[outcome].name}" for outcome, count in counts)
@@ -84,12 +102,18 @@ def _warnings(result: Run) -> list[Block]:
     if unconverged := int((result.rounds.groupby("round")["unconverged"].sum() > 0).sum()):
         text = f"Some fits did not converge in {unconverged} rounds; rounds.csv counts them."
         said.append(Text(text, "unsure"))
+    if missed := _missed_gains(result):
+        text = (
+            f"The forecasts of {missed} found under half of the gain that the first verdict shows, "
+            "so these users lie less than they could. A larger round_fits sharpens them."
+        )
+        said.append(Text(text, "unsure"))
     played = result.rounds["round"].max()
     for event in result.scenario.events:
         if event.round > played:
             text = f"Play ended before the event of round {event.round} ({event.caption})."
             said.append(Text(text, "note"))
-    return list(said)
+    return said
 
 
 def _verdict(result: Run, title: str, row: pd.Series, *, last: bool) -> list[Block]:
@@ -130,7 +154,7 @@ def page(result: Run) -> Page:
         _picture(result, "gains_figure", "What lying is worth, and to whom."),
         _picture(result, "statistician_figure", "The model that is fitted in each round."),
         Text(GLOSSARY_OF_ROUNDS, "note"),
-        Heading(f"The last round's verdict in detail (n = {result.last.n:,})"),
+        Text(f"The rest is the last round's verdict in detail, at n = {result.last.n:,}."),
         *group_blocks(result.last, result.scenario.users),
     ]
     return Page(

@@ -17,13 +17,32 @@ from strategiclasso.views.numbers import number
 from strategiclasso.views.run_words import course, overall
 from strategiclasso.views.verdict import lie_title
 
+_FAMILIES = {
+    "hide": "withhold some",
+    "shift": "add an amount",
+    "scale": "multiply",
+    "free": "any report",
+    "other": "no family named",
+}
 _BAND = (0.05, 0.95)
 _LOG_RANGE = 30  # a panel whose values span more than this factor gets a logarithmic axis
-_MOST_CAPTIONS, _MOST_LEGEND_ENTRIES = 4, 12
+_MOST_POINTS, _MOST_CAPTIONS, _MOST_LEGEND_ENTRIES = 200, 4, 12
+
+
+def _explained(family: str) -> str:
+    return f"{family} ({_FAMILIES[family]})" if family in _FAMILIES else lie_title(family)
+
+
+def _pooled(rounds: pd.DataFrame) -> int:
+    """How many rounds make one point: a long run's noise would otherwise fill the panel."""
+    played = int(rounds["round"].max()) + 1
+    return 1 if played <= _MOST_POINTS else played // (_MOST_POINTS // 4)
 
 
 def _line(panel: Axes, rows: pd.DataFrame, column: str, **style: Any) -> None:
-    by_round = rows.groupby("round")[column]
+    pooled = _pooled(rows)
+    middle = rows.groupby(rows["round"] // pooled)["round"].transform("mean")
+    by_round = rows.groupby([middle, "replicate"])[column].mean().groupby("round")
     mean = by_round.mean()
     panel.plot(mean.index, mean, marker="o" if mean.count() < 3 else "", **style)
     if rows["replicate"].nunique() > 1:
@@ -32,15 +51,20 @@ def _line(panel: Axes, rows: pd.DataFrame, column: str, **style: Any) -> None:
 
 
 def _by_group(panel: Axes, rounds: pd.DataFrame, column: str) -> None:
-    for place, (name, rows) in enumerate(rounds.groupby("group", sort=False)):
-        _line(panel, rows, column, label=plain(str(name)), **palette.series(place))
+    """Earlier groups have wider lines, so that they show where later ones coincide with them."""
+    groups = rounds.groupby("group", sort=False)
+    for place, (name, rows) in enumerate(groups):
+        width = 1.5 + 1.3 * (1 - (place + 1) / len(groups))
+        if rows[column].notna().any():
+            style = palette.series(place)
+            _line(panel, rows, column, label=plain(str(name)), linewidth=width, **style)
 
 
 def _positive_axis(panel: Axes, label: str) -> None:
     """From zero, or logarithmic where the values span orders of magnitude."""
     low, high = panel.dataLim.intervaly
     if low > 0 and high > _LOG_RANGE * low:
-        panel.set(yscale="log", ylabel=f"{label}, log scale")
+        panel.set(yscale="log", ylabel=f"{label}\n(log scale)")
         panel.yaxis.set_major_formatter(FuncFormatter(lambda value, place: number(value, 1)))
         panel.yaxis.set_minor_formatter(NullFormatter())
     else:
@@ -53,10 +77,9 @@ def _share_axis(panel: Axes, label: str) -> None:
 
 
 def _legend(panel: Axes) -> None:
-    handles, labels = (part[:_MOST_LEGEND_ENTRIES] for part in panel.get_legend_handles_labels())
-    if handles:
-        labels = [textwrap.fill(label, 32) for label in labels]
-        panel.legend(handles, labels, fontsize=9, framealpha=0.85, edgecolor="none")
+    handles, labels = panel.get_legend_handles_labels()
+    if labels := [textwrap.fill(label, 32) for label in labels[:_MOST_LEGEND_ENTRIES]]:
+        panel.legend(handles[: len(labels)], labels, fontsize=9, framealpha=0.85, edgecolor="none")
 
 
 def _over_rounds(panels: Sequence[Axes], rounds: pd.DataFrame, events: Sequence[Event]) -> None:
@@ -74,37 +97,44 @@ def _over_rounds(panels: Sequence[Axes], rounds: pd.DataFrame, events: Sequence[
     notes = [f"Dotted: {'; '.join(said)}."] if said else []
     if sizes.nunique() > 1:
         notes.append(f"The sample goes from {sizes.iloc[0]:,} to {sizes.iloc[-1]:,} rows.")
+    if _pooled(rounds) > 1:
+        notes.append(f"Lines join means of {_pooled(rounds)} rounds.")
     if notes:
         text = plain(textwrap.fill(" ".join(notes), 140))
         panels[0].figure.supxlabel(text, x=0.01, ha="left", fontsize=9)
 
 
-def draw_deviation(panel: Axes, rounds: pd.DataFrame) -> None:
-    """Each group's deviation rate."""
-    _by_group(panel, rounds, "deviation_rate")
-    _share_axis(panel, "Deviation rate (share of the group lying)")
-    _legend(panel)
+def _draw_sizes(panel: Axes, rounds: pd.DataFrame) -> None:
+    lying = rounds.assign(lie_size=rounds["lie_size"].where(rounds["deviation_rate"] > 0))
+    _by_group(panel, lying, "lie_size")
+    _positive_axis(panel, "Mean lie, in standard deviations")
 
 
-def draw_loss(panel: Axes, rounds: pd.DataFrame) -> None:
-    """Each group's mean loss."""
-    _by_group(panel, rounds, "loss")
-    _positive_axis(panel, "Mean loss (squared error + cost)")
-    _legend(panel)
-
-
-def rounds_figure(title: str, rounds: pd.DataFrame, events: Sequence[Event]) -> Figure:
-    """Deviation rates beside losses."""
-    figure, panels = chart(title, 1, 2, size=(10, 4.2))
-    draw_deviation(panels[0], rounds)
-    draw_loss(panels[1], rounds)
+def rounds_figure(
+    title: str,
+    rounds: pd.DataFrame,
+    events: Sequence[Event],
+    *,
+    sizes: bool = False,
+    height: float = 4.0,
+) -> Figure:
+    """Each group's deviation rate and loss and, on request, the size of its lies."""
+    figure, panels = chart(title, 1, 2 + sizes, size=(10, height))
+    _by_group(panels[0], rounds, "deviation_rate")
+    _share_axis(panels[0], "Deviation rate (share lying)")
+    _legend(panels[0])
+    _by_group(panels[1], rounds, "loss")
+    _positive_axis(panels[1], "Mean loss")
+    if sizes:
+        _draw_sizes(panels[2], rounds)
     _over_rounds(panels, rounds, events)
     return figure
 
 
 def deviation_figure(result: Run) -> Figure:
     """The run at a glance."""
-    return rounds_figure(course(result), result.rounds, result.scenario.events)
+    growing = result.ending == "escalating"
+    return rounds_figure(course(result), result.rounds, result.scenario.events, sizes=growing)
 
 
 def lies_figure(result: Run) -> Figure:
@@ -113,17 +143,15 @@ def lies_figure(result: Run) -> Figure:
     columns = [name for name in rounds if name.startswith("share_") and rounds[name].any()]
     shares = overall(rounds, columns, rounds["users"]).groupby("round")[columns].mean()
     shares.columns = [name.removeprefix("share_") for name in columns]
-    title = f"The commonest lie is {lie_title(shares.sum().idxmax())}" if columns else "Nobody lies"
+    title = f"Most often told: {_explained(shares.sum().idxmax())}" if columns else "Nobody lies"
     figure, (split, sizes) = chart(title, 1, 2, size=(10, 3.8))
     if columns:
-        labels = [plain(lie_title(name)) for name in shares]
+        labels = [plain(_explained(name)) for name in shares]
         colours = [palette.lie(name) for name in shares]
         split.stackplot(shares.index, shares.T, labels=labels, colors=colours)
     _share_axis(split, "Share of all users")
     _legend(split)
-    lying = rounds.assign(lie_size=rounds["lie_size"].where(rounds["deviation_rate"] > 0))
-    _by_group(sizes, lying, "lie_size")
-    _positive_axis(sizes, "Mean size of a lie (sd)")
+    _draw_sizes(sizes, rounds)
     _legend(sizes)
     _over_rounds([split, sizes], rounds, result.scenario.events)
     return figure
@@ -134,7 +162,7 @@ def gains_figure(result: Run) -> Figure:
     rounds, users = result.rounds, result.rounds["users"]
     gains = overall(rounds, ["believed_gain", "realised_gain"], users)
     believed, realised = (number(gains[f"{name}_gain"].mean()) for name in ("believed", "realised"))
-    title = f"In a mean round a user expects to gain {believed} by her report, and gains {realised}"
+    title = f"On average a user expects to gain {believed} a round by lying, and gains {realised}"
     figure, panels = chart(title, 1, 3, size=(10, 3.8))
     regret, losses, worth = panels
     _by_group(regret, rounds.assign(share=100 * rounds["regret"] / rounds["stake"]), "share")

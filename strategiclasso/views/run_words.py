@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from strategiclasso.simulation.ending import NEAR_TRUTH, RUNAWAY
+from strategiclasso.simulation.ending import NEAR_TRUTH, RUNAWAY, Ending
 from strategiclasso.studies.run import Run
 from strategiclasso.views.numbers import number, percent
 from strategiclasso.views.page import Text, Tone
@@ -29,11 +29,11 @@ ENDINGS = {
 
 GLOSSARY_OF_ROUNDS = (
     "The deviation rate is the share of users whose report is not the truth. The size of a lie is "
-    "its distance from the truth, in standard deviations (sd) of the attributes. The believed gain "
+    "its distance from the truth, in standard deviations of the attributes. The believed gain "
     "is what a user expects from her report under her prior; the realised gain is what it saved "
     "her under the model that was fitted. A round's regret is what a best reply would save, given "
     "everybody's current reports. λ is the statistician's penalty, and her estimation error is the "
-    "distance of the fitted coefficients from the true ones, each per sd of its attribute."
+    "distance of the fitted coefficients from the true ones, each per standard deviation."
 )
 
 
@@ -44,25 +44,31 @@ def overall(rounds: pd.DataFrame, columns: list[str], weight: pd.Series) -> pd.D
     return totals.div(weight.groupby(keys).sum().replace(0, np.nan), axis=0).reset_index()
 
 
+def _typical(result: Run) -> Ending:
+    return next(each for each in result.endings if each.outcome == result.ending)
+
+
 def course(result: Run) -> str:
-    """The ending and the course of the deviation rate, as one sentence without its full stop."""
-    rates = overall(result.rounds, ["deviation_rate"], result.rounds["users"])
-    rate = rates.groupby("round")["deviation_rate"].mean()
-    peak, end = rate.max(), float(np.mean([ending.deviation_rate for ending in result.endings]))
-    if peak == 0:
+    """The ending, and the deviation rate of the group that decided it, without a full stop."""
+    group, rounds = _typical(result).group, result.rounds
+    own = rounds[rounds["group"] == group]
+    rate = own.groupby("round")["deviation_rate"].mean()
+    peak, end = rate.max(), own.groupby("replicate")["deviation_rate"].last().mean()
+    who = "users" if len(result.scenario.users) == 1 else f"the group '{group}'"
+    if not rounds["deviation_rate"].any():
         said = "nobody lied in any round"
     elif peak - end > NEAR_TRUTH:
-        said = f"{percent(peak)} of all users lied in round {rate.idxmax()}, and "
+        said = f"{percent(peak)} of {who} lied in round {rate.idxmax()}, and "
         said += f"{percent(end) if end else 'none'} at the end"
     else:
-        said = f"{percent(end)} of all users lie at the end"
+        said = f"{percent(end)} of {who} lied at the end"
     return f"{ENDINGS[result.ending].name.capitalize()}: {said}"
 
 
 def story(result: Run) -> Text:
     """The run's finding."""
     said = f"{course(result)}."
-    ending = next(each for each in result.endings if each.outcome == result.ending)
+    ending = _typical(result)
     if ending.stopped:
         said += (
             f" Play stopped after round {ending.rounds - 1}, when the mean lie passed "

@@ -72,7 +72,7 @@ def _rules(lie: Lie, limits: Limits, x: Floats) -> Sequence[Rule]:
     if isinstance(lie, Shift):
         return [partial(shifted, sign * size) for size in lie.sizes for sign in (1, -1)]
     if isinstance(lie, Free):
-        numbers = np.flatnonzero(limits.continuous)
+        numbers = np.flatnonzero(limits.continuous).tolist()
         return [partial(_nudged, j, sds) for j in numbers for sds in (1, -1)] + [
             partial(_with, menu.columns, values)
             for menu in limits.menus

@@ -38,9 +38,12 @@ class Fictitious(Behaviour):
     def revise(self, turn: Turn) -> Told:
         memory, now = turn.memory, turn.forecast
         if not memory:
-            memory.update(round=turn.round, average=now)
+            memory.update(round=turn.round, rounds=1, average=now)
         elif memory["round"] != turn.round:
-            pairs = zip(memory["average"].blocks, now.blocks, strict=True)
-            average = replace(now, blocks=[Moments.pool(pair) for pair in pairs])
-            memory.update(round=turn.round, average=average)
+            blocks = [  # every round weighs the same, however many fits it had
+                Moments.pool([past, replace(block, count=past.count // memory["rounds"])])
+                for past, block in zip(memory["average"].blocks, now.blocks, strict=True)
+            ]
+            average = replace(now, blocks=blocks)
+            memory.update(round=turn.round, rounds=memory["rounds"] + 1, average=average)
         return turn.best_response(memory["average"])
