@@ -1,6 +1,5 @@
 """`strategiclasso sweep`."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -51,14 +50,12 @@ def command(
     fits: int | None,
 ) -> None:
     """Check a scenario over a grid of values. Repeat it with the same --out to resume."""
-    from strategiclasso.runtime import progress
+    from strategiclasso.studies.sweep.store import CELLS
 
     def compute(folder: Path) -> Any:
         base, varied = common.scenario(scenario), _varied(vary)
-        if common.out is None:
-            progress.note(f"To resume this sweep, repeat it with --out {shlex.quote(str(folder))}")
         return sl.sweep(
-            base, varied, replicates=replicates, rounds=rounds, fits=fits, store=folder / "cells"
+            base, varied, replicates=replicates, rounds=rounds, fits=fits, store=folder / CELLS
         )
 
     common.carry_out_in("sweep", compute)

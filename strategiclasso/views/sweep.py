@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from strategiclasso.incentives.verdict import FITS_TO_CERTIFY
 from strategiclasso.studies.sweep import Sweep
 from strategiclasso.views import exports, present, sweep_tables
 from strategiclasso.views.page import Block, Detail, Heading, Page, Picture, Table, Text
@@ -91,11 +92,11 @@ def _idle_keys(result: Sweep) -> list[str]:
 
 def _cautions(summary: Summary) -> list[Block]:
     result, said = summary.sweep, []
-    if useless := int((summary.points["useless"] & (summary.points["honest"] > 0)).sum()):
-        said.append(
-            f"In {useless:,} of the equilibria (†) the model is uninformative or worse than a "
-            "constant, so honesty under it means little."
-        )
+    points = summary.points
+    if (points["useless"] & (points["verdict"] == "equilibrium")).any():
+        said.append("An equilibrium marked † means little: nobody has a use for that model.")
+    if (points["verdict"] == "undecided").any() and result.table["fits"].max() < FITS_TO_CERTIFY:
+        said.append(f"No equilibrium is certified on fewer than {FITS_TO_CERTIFY:,} fits.")
     if unconverged := int(result.table["unconverged"].sum()):
         said.append(f"{unconverged:,} fits did not converge; the table has them by cell.")
     for key in _idle_keys(result):

@@ -17,7 +17,7 @@ from strategiclasso.studies.sweep import FAILED
 from strategiclasso.studies.sweep.grid import Label
 from strategiclasso.views import palette
 from strategiclasso.views.figures import chart, plain
-from strategiclasso.views.numbers import percent
+from strategiclasso.views.numbers import percent, span
 from strategiclasso.views.sweep_summary import Summary, shown
 
 MOST_PANELS, MOST_CURVES = 12, 8
@@ -56,6 +56,8 @@ def _panels(
     """A panel, with its points, for each group and each value of the keys that have no axis."""
     keys = [key for key in summary.down if key != summary.along]
     parts = list(summary.points.groupby(["group", *keys], sort=False))
+    groups = summary.groups
+    parts.sort(key=lambda part: groups.index(part[0][0]))
     title = summary.finding + f" (the first {MOST_PANELS} of {len(parts):,} panels)" * (
         len(parts) > MOST_PANELS
     )
@@ -67,7 +69,7 @@ def _panels(
     for spare in panels[len(parts) :]:
         spare.remove()
     for panel, ((group, *values), _) in zip(panels, parts, strict=False):
-        names = [group] * (len(summary.groups) > 1) + list(map(summary.setting, keys, values))
+        names = [group] * (len(groups) > 1) + list(map(summary.setting, keys, values))
         panel.set_title(", ".join(map(_label, names)), loc="left", fontsize=11)
         panel.set_xlabel(plain(summary.name(summary.along)))
     return figure, [(panel, points) for panel, (_, points) in zip(panels, parts, strict=False)]
@@ -87,7 +89,7 @@ def _shade(point: dict[str, Any]) -> tuple[float, ...]:
 def _bounds(point: dict[str, Any]) -> str:
     if point["verdict"] == FAILED:
         return FAILED
-    return f"{percent(point['lower'])} to\n{percent(point['upper'])}"
+    return span(percent(point["lower"]), percent(point["upper"])).replace("to ", "to\n")
 
 
 def phase_diagram(summary: Summary) -> Figure:
@@ -194,7 +196,8 @@ def regret_curves(summary: Summary) -> Figure:
 
 def _legend(summary: Summary, values: list[Any]) -> list[Line2D]:
     def key(label: str, **look: Any) -> Line2D:
-        return Line2D([], [], label=label, **({"color": palette.GREY, "linestyle": ""} | look))
+        look = {"color": palette.GREY, "linestyle": ""} | look
+        return Line2D([], [], label=label, **look)
 
     keys = [
         key(_label(summary.setting(summary.across, value)), **palette.series(place))

@@ -97,14 +97,21 @@ class Summary:
     def finding(self) -> str:
         """At how many points every group tells the truth, and at how many some group lies."""
         verdicts = self.verdicts
+        useless = self.points.groupby(list(self.sweep.vary), sort=False)["useless"].any()
+        hollow = int((useless & (verdicts == "equilibrium")).sum())
         said = {
-            "equilibrium": "truth-telling is an equilibrium at",
-            "not_equilibrium": "lying pays at",
-            "undecided": "the verdict is undecided at",
+            "equilibrium": "truth-telling is an equilibrium at {}"
+            + f" ({hollow:,} without a useful model)" * bool(hollow),
+            "not_equilibrium": "lying pays at {}",
+            "undecided": "the verdict is undecided at {}",
+            FAILED: "{} failed",
         }
-        counts = {words: int((verdicts == verdict).sum()) for verdict, words in said.items()}
-        parts = [f"{words} {count:,}" for words, count in counts.items() if count]
-        parts[0] += f" of {len(verdicts):,} points"
+        parts: list[str] = []
+        for verdict, words in said.items():
+            if count := int((verdicts == verdict).sum()):
+                parts.append(
+                    words.format(f"{count:,}" + f" of {len(verdicts):,} points" * (not parts))
+                )
         sentence = "; ".join(parts)
         return sentence[0].upper() + sentence[1:]
 

@@ -42,7 +42,7 @@ def _regret_caption(summary: Summary) -> str:
     points, sweep = summary.points, summary.sweep
     tolerance = "" if "tolerance" in sweep.vary else f" of {100 * sweep.scenario.tolerance:g}%"
     said = [
-        "Regret in per cent of the stake, with 95% bounds.",
+        f"Regret{' in the last round,' * sweep.rounds} in per cent of the stake, with 95% bounds.",
         f"* Truth-telling is an equilibrium: regret is within the tolerance{tolerance}.",
         "? Undecided." * bool((points["verdict"] == "undecided").any()),
         "† The model is uninformative, or worse than a constant." * bool(points["useless"].any()),
@@ -74,16 +74,16 @@ def tables(summary: Summary) -> list[Table]:
     if summary.sweep.rounds:
         quantities.append(("deviation rate", _deviation, "Users who lie in the last round."))
     if (across := summary.across) is None:
-        writers = {name: write for name, write, _ in quantities} | {
-            "users gaining": lambda point: percent(point["share_gaining"]),
-            "mean λ": lambda point: number(point["lambda"]),
-            "model size": lambda point: number(point["model_size"]),
-        }
+        writers = {name: write for name, write, _ in quantities}
+        if not summary.sweep.rounds:
+            writers["gaining"] = lambda point: percent(point["share_gaining"])
+            writers["model size"] = lambda point: number(point["model_size"])
         body = [
             [*labels, *(_entry(write, row[None]) for write in writers.values())]
             for labels, row in rows.items()
         ]
         caption = f"{_regret_caption(summary)} Standard errors are in parentheses."
+        caption += " Gaining: users who gain more than the tolerance." * ("gaining" in writers)
         return [Table([*headings, *writers], body, caption, len(headings))]
     values = summary.sweep.vary[across]
     return [

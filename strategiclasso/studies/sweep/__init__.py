@@ -88,10 +88,11 @@ def sweep(
     store: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
 ) -> Sweep:
-    """`check` every combination of `vary`, as in `{"world.n": [100, 200]}`; with `rounds`, `run` it.
+    """`check` each combination of `vary`, as in `{"world.n": [100, 200]}`; with `rounds`, `run`.
 
     Replicate r adds r to the seed. Each finished cell is kept in the folder `store`, if one is
     given, and is not computed again. A cell that fails is recorded, and the rest go on.
+    `fits` is as for `check`; with `rounds` it is the budget of each verdict.
     """
     scenario = as_scenario(scenario)
     if fits is not None:
@@ -102,14 +103,8 @@ def sweep(
     with parallel.workers(jobs):
         keys, outcomes = _stored(work, shelf)
         waiting = [cell for cell in grid if cell not in outcomes]
-        size = len(waiting) + len(outcomes)
         if shelf and keys:
-            progress.note(
-                f"{len(outcomes):,} of {size:,} cells are already in {shelf.folder}. If the sweep "
-                "stops, it resumes from there."
-            )
-        if shelf and len(keys) < size:
-            progress.note("Cells that hold a Python object of your own are not stored.")
+            progress.note(shelf.notice(len(outcomes), len(waiting) + len(outcomes)))
         with progress.task("Cells", len(waiting)) as advance:
             for cell, outcome in computed(work, waiting):
                 outcomes[cell] = outcome

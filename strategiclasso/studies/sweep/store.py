@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shlex
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,9 @@ from strategiclasso.runtime.fingerprint import fingerprint
 from strategiclasso.studies import stored
 
 Rows = list[dict[str, Any]]
+
+CELLS = "cells"
+"""The store within a result folder."""
 
 _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn")
 
@@ -26,6 +30,15 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._code = [fingerprint(), *map(metadata.version, _LIBRARIES)]
+
+    def notice(self, found: int, cells: int) -> str:
+        """Where the cells are, and how a command gets back to them."""
+        said = f"Finished cells are kept in {self.folder}; {found:,} of {cells:,} are there."
+        if self.folder.name != CELLS or found == cells:
+            return said
+        return (
+            f"{said}\nTo resume, repeat the sweep with --out {shlex.quote(str(self.folder.parent))}"
+        )
 
     def key(self, inputs: dict[str, Any]) -> str:
         """The name of the cell that this code computes from these inputs."""
