@@ -78,12 +78,12 @@ Peer = Callable[[Problem, float, int], tuple[float, Floats]]
 
 
 def fastest(call: Callable[[], Any], repeats: int) -> tuple[float, Any]:
-    """The least time of several calls, and the last result."""
+    """The least processor time of several calls, and the last result."""
     seconds = np.inf
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = time.process_time()
         result = call()
-        seconds = min(seconds, time.perf_counter() - start)
+        seconds = min(seconds, time.process_time() - start)
     return seconds, result
 
 

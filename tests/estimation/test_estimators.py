@@ -121,3 +121,13 @@ def test_a_wide_table_names_only_copies():
     x, _ = draw(10, 30)
     x[:, 20] = 2 * x[:, 4] + 1
     assert collinear_columns(x) == [[4, 20]]
+
+
+@pytest.mark.parametrize("policy", [None, "cv", fixed(0.05)])
+@pytest.mark.parametrize("units", [1, -3.3, 1e9, 1e-12])
+def test_the_first_of_identical_columns_takes_the_coefficient(policy, units):
+    for seed in range(10):
+        x, y = draw(40, 5, seed=seed)
+        coef, _, _ = fit(np.c_[x, units * x], y, "lasso" if policy else "ols", policy)
+        assert coef[:3].all()
+        assert not coef[5:].any()
