@@ -4,7 +4,7 @@ from typing import cast
 
 from numba.extending import register_jitable
 
-from strategiclasso.runtime.compiled import _SETTINGS, Function
+from strategiclasso.runtime.compiled import SETTINGS, Function
 
 
 def inner(function: Function) -> Function:
@@ -16,7 +16,7 @@ def inner(function: Function) -> Function:
     """
     return cast(
         Function,
-        register_jitable(_nrt=False, forceinline=True, no_cfunc_wrapper=True, **_SETTINGS)(
+        register_jitable(_nrt=False, forceinline=True, no_cfunc_wrapper=True, **SETTINGS)(
             function
         ),
     )

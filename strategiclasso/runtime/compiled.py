@@ -12,7 +12,7 @@ from strategiclasso.runtime import progress
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered, so that they vectorise; infinities and NaN keep their meaning.
-_SETTINGS: dict[str, Any] = {
+SETTINGS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
@@ -26,7 +26,7 @@ def _announce() -> None:
 
 class _Announcer(event.Listener):
     def on_start(self, started: event.Event) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith("strategiclasso."):
+        if str(started.data["dispatcher"].py_func.__module__).startswith("strategiclasso."):
             _announce()
 
     def on_end(self, ended: event.Event) -> None:
@@ -39,6 +39,6 @@ event.register("numba:compile", _Announcer())
 def compiled(function: Function) -> Function:
     """Compile on first use. The cache sees only edits to the function's own file."""
     try:
-        return cast(Function, numba.njit(cache=True, **_SETTINGS)(function))
+        return cast(Function, numba.njit(cache=True, **SETTINGS)(function))
     except RuntimeError:  # numba found no writable folder for its cache
-        return cast(Function, numba.njit(**_SETTINGS)(function))
+        return cast(Function, numba.njit(**SETTINGS)(function))
