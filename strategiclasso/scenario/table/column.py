@@ -106,7 +106,7 @@ class Column:
     def holds(self, pattern: str) -> Bools:
         """The cells that are no numbers and match the pattern."""
         found = ~self.numerals.valid
-        found[found] = matches(self.words.filter(found), pattern)
+        found[found] = matches(self.words.filter(pa.array(found)), pattern)
         return self.where(found)
 
     @cached_property

@@ -58,7 +58,7 @@ def _values(words: pa.Array, mark: str, group: str) -> Floats:
         grouped = r"[1-9]\d{0,2}(?:\.\d{3})+"
     pattern = rf"[-+]?(?:(?:\d+|{grouped})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
     valid = matches(words, pattern)
-    plain = pc.replace_substring(words.filter(valid), group, "")
+    plain = pc.replace_substring(words.filter(pa.array(valid)), group, "")
     if mark != ".":
         plain = pc.replace_substring(plain, mark, ".")
     values = np.full(len(words), np.nan)
@@ -85,7 +85,7 @@ def read_numerals(words: pa.Array, counts: Ints) -> Numerals:
     bare = matches(words, r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?")
     unit = ""
     if (dressed := ~bare & matches(words, r"(?s).*\p{Nd}.*")).any():
-        parts = [_undress(word) for word in words.filter(dressed).to_pylist()]
+        parts = [_undress(word) for word in words.filter(pa.array(dressed)).to_pylist()]
         cells = Counter({"": int(counts[bare].sum())})
         for (digits, around), count in zip(parts, counts[dressed], strict=True):
             cells[around] += int(count) if digits else 0
