@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from strategiclasso.estimation import Fits, Path, Procedure
 from strategiclasso.incentives.experiment import Experiment
+from strategiclasso.incentives.game import Group
 from strategiclasso.incentives.moments import Moments, split
 from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Floats
@@ -21,6 +22,11 @@ def typical_lambda_max(
     batches = Experiment(world, n, procedure).samples(prior, _SAMPLES_FOR_LAMBDA_MAX, seed)
     starts = (procedure.samples(x, y, stream(*seed)).lambda_max for _, x, y in batches)
     return float(sum(start.sum() for start in starts)) / _SAMPLES_FOR_LAMBDA_MAX
+
+
+def widest(group: Group) -> Group:
+    """The group without the families that another of hers holds. Its regret is the same."""
+    return group.model_copy(update={"lies": [x for x in group.lies if x.everything] or group.lies})
 
 
 def _paths(

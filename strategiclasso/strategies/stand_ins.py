@@ -19,9 +19,9 @@ from strategiclasso.incentives.limits import Limits
 from strategiclasso.incentives.moments import Moments
 from strategiclasso.incentives.plan import plan_lies
 from strategiclasso.incentives.users import Users
-from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.seeds import Seed, stream
-from strategiclasso.strategies.along_path import blocks_along, typical_lambda_max
+from strategiclasso.strategies.along_path import blocks_along, typical_lambda_max, widest
 from strategiclasso.world import World
 from strategiclasso.world.noise import Normal
 from strategiclasso.world.tabular import TableWorld
@@ -32,11 +32,13 @@ _LAMBDAS, _USERS, _USERS_OWN_COST, _REFITS = 10, 256, 16, 256
 
 
 class Sketch(NamedTuple):
-    """A sample, described by powers of 2."""
+    """A sample, described coarsely: sizes are rounded to powers of 2."""
 
     effects: int
     strength: float
     """The effects' root mean square, in standard errors."""
+    locked: float
+    """The share of the signal on attributes that cannot be misreported: 0, 1/2 or 1."""
     noise: float
     """The noise's standard deviation; 1 unless a prior or a cost depends on the outcome's units."""
 
@@ -61,7 +63,7 @@ class UserModel:
         policy = "fixed(value=0)"  # only the estimator's path is used
         procedure = Procedure(samples.estimator, policy, samples.standardize, samples.intercept)  # type: ignore[arg-type]
         shares = np.empty_like(grid)
-        for b, (sketch, noise) in enumerate(_sketches(samples, self.unit_free)):
+        for b, (sketch, noise) in enumerate(_sketches(samples, self)):
             lam, learnt = _learnt(self, procedure, samples.n, sketch, fits)
             units = sketch.noise / noise if samples.estimator.selects else 1.0
             wanted = np.log(np.clip(grid[b] * units, lam[-1], lam[0]))
@@ -69,11 +71,11 @@ class UserModel:
         return shares
 
 
-def _power_of_two(values: Floats) -> Floats:
-    return 2 ** np.round(np.log2(values))
+def _power_of_two(values: Floats | Ints) -> Floats:
+    return np.exp2(np.round(np.log2(values, dtype=np.float64)))
 
 
-def _sketches(samples: Samples, unit_free: bool) -> list[tuple[Sketch, float]]:
+def _sketches(samples: Samples, model: UserModel) -> list[tuple[Sketch, float]]:
     """Each sample's sketch and its noise level, from the post-Lasso fit with the least EBIC."""
     procedure = Procedure("post_lasso", "ebic(count=30)", True, samples.intercept)  # type: ignore[arg-type]
     coef, data = procedure.fit(samples.x, samples.y, samples.rng).coef, samples.moments
@@ -82,22 +84,30 @@ def _sketches(samples: Samples, unit_free: bool) -> list[tuple[Sketch, float]]:
     variance = np.maximum(data.y_variance - signal, _PERFECT * data.y_variance)
     noise = np.sqrt(np.where(variance > 0, variance * samples.n / (samples.n - effects), 1.0))
     strength = np.sqrt(samples.n * np.abs(signal) / effects) / noise
+    parts = coef**2 * data.x_variance
+    whole = parts.sum(axis=1)
+    locked = parts @ ~model.limits.movable / np.where(whole > 0, whole, 1.0)
     sketches = zip(
         np.minimum(_power_of_two(effects), samples.p).astype(int).tolist(),
         _power_of_two(np.clip(strength, _WEAKEST, _STRONGEST)).tolist(),
-        np.ones(samples.count) if unit_free else _power_of_two(noise),
+        (np.round(2 * locked) / 2).tolist(),
+        np.ones(samples.count) if model.unit_free else _power_of_two(noise),
         strict=True,
     )
     return [(Sketch(*sketch), level) for sketch, level in zip(sketches, noise, strict=True)]
 
 
-def stand_in(world: World, n: int, sketch: Sketch, rng: np.random.Generator) -> World:
+def stand_in(limits: Limits, n: int, sketch: Sketch, rng: np.random.Generator) -> World:
     """The world with normal noise, and effects of normal sizes on attributes picked at random."""
+    world, movable = limits.world, limits.movable
     sizes = ndtri(0.5 + (np.arange(sketch.effects) + 0.5) / (2 * sketch.effects))
     sizes *= rng.choice([-1.0, 1.0], len(sizes)) / np.sqrt(np.mean(sizes**2))
     standard_error = sketch.noise / np.sqrt(n) / world.scale
     beta = np.zeros(world.p)
-    beta[rng.permutation(world.p)[: len(sizes)]] = sketch.strength * sizes
+    locked = rng.permutation(np.flatnonzero(~movable))
+    count = round(sketch.locked * len(sizes))
+    order = np.r_[locked[:count], rng.permutation(np.flatnonzero(movable)), locked[count:]]
+    beta[order[: len(sizes)]] = sketch.strength * rng.permutation(sizes)
     made_up = replace(
         world, beta=beta * standard_error, intercept=0.0, noise=Normal(sd=float(sketch.noise))
     )
@@ -113,7 +123,7 @@ def _regret_share(blocks: list[Moments], group: Group, limits: Limits, seed: See
     count = _USERS if group.cost.function is None else _USERS_OWN_COST
     users = Users.population(limits.world, count, (*seed, "users"))
     plan, held_out = plan_lies(blocks[:-1], group, limits, seed), blocks[-1]
-    gain = users.weights @ plan.gains(users, plan.choose(users).moves, held_out)
+    gain = float(users.weights @ plan.gains(users, plan.choose(users).moves, held_out))
     return max(gain, 0.0) / held_out.truthful_loss if held_out.truthful_loss > 0 else 0.0
 
 
@@ -123,7 +133,7 @@ def _learnt(
 ) -> tuple[Floats, Floats]:
     """A falling grid of λ and the regret share at each. Its draws do not depend on who asks."""
     seed = (model.seed, "stand-in")
-    world = stand_in(model.limits.world, n, sketch, stream(*seed))
+    world = stand_in(model.limits, n, sketch, stream(*seed))
     start = typical_lambda_max(world, n, procedure, model.groups[0].prior, seed) or 1.0
     grid = start * np.geomspace(1, procedure.estimator.depth(world.p), _LAMBDAS)
     shares = [
@@ -133,6 +143,6 @@ def _learnt(
                 world, n, procedure, group.prior, grid, fits=fits, blocks=3, seed=seed
             )
         ]
-        for group in model.groups
+        for group in map(widest, model.groups)
     ]
     return grid, np.max(shares, axis=0)

@@ -12,29 +12,31 @@ from strategiclasso.incentives.verdict import assess
 from strategiclasso.runtime import progress
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.scenario.scenario import Scenario
-from strategiclasso.strategies.along_path import blocks_along, typical_lambda_max
+from strategiclasso.strategies.along_path import blocks_along, typical_lambda_max, widest
 from strategiclasso.studies.check import finding_row
 from strategiclasso.studies.compare.recommendation import Contender
 
-POINTS = 12
+POINTS, POINTS_WITHIN_BOUNDS = 16, 9
+"""Best responses within bounds take far longer."""
 MOST_FITS = 2000
 """Curves are for the eye, and certify nothing."""
 
 
 def _grid(game: Game, procedure: Procedure, chosen: Sequence[float]) -> Floats:
-    """From where the path starts to where it ends, and past the λ of every contender."""
+    """From the path's start to its end, or on past the least λ that a contender chose."""
     world, n, seed = game.world, game.experiment.n, (game.seed, "curves")
     start = max(typical_lambda_max(world, n, procedure, g.prior, seed) for g in game.groups) or 1.0
     end = start * procedure.estimator.depth(world.p)
+    points = POINTS_WITHIN_BOUNDS if game.limits.bounded else POINTS
     inside = [lam for lam in chosen if lam > 0]
-    return np.geomspace(max([start, *inside]), min([end, *np.divide(inside, 2)]), POINTS)
+    return np.geomspace(start, max(min([end, *np.divide(inside, 2)]), end / 100), points)
 
 
 def _curve(
     game: Game, procedure: Procedure, grid: Floats, fits: int
 ) -> Iterator[dict[str, object]]:
     world, n, seed = game.world, game.experiment.n, (game.seed, "fits", 0)
-    for group in game.groups:
+    for group in map(widest, game.groups):
         along = blocks_along(
             world, n, procedure, group.prior, grid, fits=fits, blocks=blocks_for(world.p), seed=seed
         )
@@ -50,13 +52,16 @@ def curve_rows(
     entered = {c.estimator: field[c.name] for c in contenders}
     entered = {name: each for name, each in entered.items() if each.statistician.chosen_policy}
     fits, rows = min(contenders[0].judgement.fits, MOST_FITS), []
-    total = len(entered) * len(contenders[0].judgement.groups) * POINTS
+    curves = []
+    for name, scenario in entered.items():
+        game = scenario.replace({"statistician.proxy": None}).game()
+        procedure = scenario.statistician.require(game.world, game.experiment.n)
+        chosen = [g.lam for c in contenders if c.estimator == name for g in c.judgement.groups]
+        curves.append((game, procedure, _grid(game, procedure, chosen)))
+    total = sum(len(game.groups) * len(grid) for game, _, grid in curves)
     with progress.task("Curves along λ", total) as advance:
-        for name, scenario in entered.items():
-            game = scenario.replace({"statistician.proxy": None}).game()
-            procedure = scenario.statistician.require(game.world, game.experiment.n)
-            chosen = [g.lam for c in contenders if c.estimator == name for g in c.judgement.groups]
-            for row in _curve(game, procedure, _grid(game, procedure, chosen), fits):
+        for curve in curves:
+            for row in _curve(*curve, fits):
                 rows.append(row)
                 advance(1)
     return rows

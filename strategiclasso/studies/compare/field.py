@@ -1,9 +1,11 @@
 """The field of a comparison: from what a user types or passes, a scenario for each contender."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from strategiclasso.estimation import Estimator, Policy
+from strategiclasso.incentives.experiment import Experiment
 from strategiclasso.runtime.errors import InputError, nearest
 from strategiclasso.runtime.kinds import Kind
 from strategiclasso.runtime.options import explained, under
@@ -27,6 +29,8 @@ _USUAL = (
     "conservative_lasso:ebic",
     "ols",
 )
+_BESIDE_A_PROXY = ("lasso:ebic", "post_lasso:ebic")
+"""A proxy's verdict takes tens of thousands of fits, and so then does every contender's."""
 _WIDEST_FOR_TRUTHFUL = 300
 
 
@@ -53,6 +57,8 @@ def _parts(entry: Any) -> dict[str, Any]:
     """The entry's parts, by role."""
     listed = entry if isinstance(entry, tuple | list) else [entry]
     pieces = [p for item in listed for p in (item.split(":") if isinstance(item, str) else [item])]
+    if not pieces:
+        raise InputError("it names no policy or estimator")
     parts: dict[str, Kind] = {}
     for part in map(_part, pieces):
         if part.role in parts:
@@ -84,7 +90,11 @@ def _entered(scenario: Scenario, parts: dict[str, Any]) -> Scenario:
         proxy = own.proxy
     chosen = {"estimator": estimator, "policy": policy, "proxy": proxy}
     entered = scenario.replace({f"statistician.{role}": part for role, part in chosen.items()})
-    entered.statistician.require(entered.world.build(), entered.world.n, entered.users)
+    world, n = entered.world.build(), entered.world.n
+    procedure = entered.statistician.require(world, n, entered.users)
+    if not all(part.built_in for part in entered.statistician.parts):
+        # Only a fit shows whether an object of the user's own can play.
+        next(Experiment(world, n, procedure).fits(entered.users[0].prior, 1, (0, "trial")))
     return entered
 
 
@@ -93,8 +103,10 @@ def _name(entry: Any) -> str:
         return entry.strip()
     if isinstance(entry, tuple | list):
         return ":".join(map(_name, entry))
-    with under(f"contender {entry!r:.40}"):
-        return _part(entry).label
+    with under(f"contender {entry!r:.60}"):
+        part = _part(entry)
+    spelled = repr(entry)  # scikit-learn's shows the options that are not at their defaults
+    return spelled if hasattr(entry, "get_params") and len(spelled) <= 30 else part.label
 
 
 def _named(entries: Entries) -> dict[str, Any]:
@@ -114,7 +126,7 @@ def _named(entries: Entries) -> dict[str, Any]:
 
 
 def chosen_field(scenario: Scenario, entries: Entries) -> dict[str, Scenario]:
-    """Each contender's scenario, by its name as typed. Nothing is simulated."""
+    """Each contender's scenario, by its name as typed. One that cannot play is refused here."""
     named = _named(entries)
     if not 1 <= len(named) <= MOST_CONTENDERS:
         raise InputError(f"compare takes 1 to {MOST_CONTENDERS} contenders (got {len(named)})")
@@ -136,9 +148,10 @@ def usual_field(scenario: Scenario) -> dict[str, Scenario]:
         "ols": scenario.world.n < 2 * world.p,
     }
     names = [name for name in _USUAL if not unsuited.get(name)]
+    plain = own.model_copy(update={"proxy": None}).label
     if own.proxy:
-        names.insert(0, own.label.removeprefix(f"{own.proxy.label}:"))
-    field = {own.label: scenario}
+        names = [plain, *_BESIDE_A_PROXY]
+    field = {f"proxy:{plain}" if own.proxy else plain: scenario}
     for name in names:
         try:
             field.setdefault(name, _entered(scenario, _parts(name)))
@@ -146,4 +159,4 @@ def usual_field(scenario: Scenario) -> dict[str, Scenario]:
             continue
     if own.estimator.kind != "lasso":
         return field
-    return {name.removeprefix("lasso:"): entered for name, entered in field.items()}
+    return {re.sub(r"\blasso:", "", name): entered for name, entered in field.items()}

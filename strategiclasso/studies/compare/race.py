@@ -1,5 +1,6 @@
 """Verdicts on several statisticians, kept in step so that their differences stay paired."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from strategiclasso.incentives.regret import blocks_for
@@ -18,10 +19,8 @@ def _open(contenders: Sequence[Contender], budget: int, every_verdict: bool) -> 
     best = recommend(contenders)
     if every_verdict or best is None:
         return bool(undecided)
-    return any(
-        each.judgement.useful and (not best.certified or each.loss.mean < best.choice.loss.mean)
-        for each in undecided
-    )
+    to_beat = best.choice.loss.mean if best.certified else math.inf
+    return any(c.proxied or (c.judgement.useful and c.loss.mean < to_beat) for c in undecided)
 
 
 def race(
@@ -29,7 +28,8 @@ def race(
 ) -> tuple[Contender, ...]:
     """Give all contenders the same samples, and more of them for as long as any needs more.
 
-    Without `every_verdict`, only a verdict that could change the recommendation needs more.
+    Without `every_verdict`, only a proxy's verdict does, or one that could change the
+    recommendation.
     """
     games = {}
     for name, entered in field.items():

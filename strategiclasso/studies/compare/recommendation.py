@@ -1,6 +1,6 @@
 """Which statistician to adopt, by a stated rule."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +12,9 @@ from strategiclasso.scenario.scenario import Scenario
 
 RULE = (
     "Of the useful models (informative, and no worse than a constant), take the most accurate one "
-    "under which truth-telling is a certified equilibrium. If there is none, take the one with the "
-    "lowest upper bound on regret."
+    "under which truth-telling is a certified equilibrium. If there is none, take the most "
+    "accurate of those under which lying gains least, as far as a paired test can tell. The "
+    "scenario's own statistician wins a tie."
 )
 
 
@@ -63,10 +64,11 @@ class Contender:
         return Estimate.of(np.mean(by_group, axis=0))
 
     @property
-    def worst_regret(self) -> float:
-        """The largest upper bound on any group's regret, as a share of its stake."""
+    def gain(self) -> Estimate:
+        """The held-out gain by lying, as a share of the stake, in the group where it is largest."""
         groups = self.judgement.groups
-        return max(g.regret.upper / g.stake if g.stake else 0.0 for g in groups)
+        shares = [Estimate.of(np.divide(g.gain.blocks, g.stake or np.inf)) for g in groups]
+        return max(shares, key=lambda share: share.mean)
 
 
 @dataclass(frozen=True)
@@ -95,15 +97,22 @@ class Recommendation:
         return None if self.current is None else self.choice.loss - self.current.loss
 
 
+def _least(
+    contenders: list[Contender], measure: Callable[[Contender], Estimate]
+) -> list[Contender]:
+    """The one with the least mean, then those whose paired difference from her may be 0."""
+    first, *rest = sorted(contenders, key=lambda each: measure(each).mean)
+    return [first, *(c for c in rest if (measure(c) - measure(first)).interval.lower <= 0)]
+
+
 def recommend(contenders: Sequence[Contender]) -> Recommendation | None:
     """Apply `RULE` to contenders who saw the same draws. None if no model is useful."""
     useful = [each for each in contenders if each.judgement.useful]
     if not useful:
         return None
-    if certified := [each for each in useful if each.judgement.verdict == "equilibrium"]:
-        choice = min(certified, key=lambda each: each.loss.mean)
-    else:
-        choice = min(useful, key=lambda each: (each.worst_regret, each.loss.mean))
+    certified = [each for each in useful if each.judgement.verdict == "equilibrium"]
+    tied = _least(certified or _least(useful, lambda each: each.gain), lambda each: each.loss)
+    choice = next((each for each in tied if each.current), tied[0])
     return Recommendation(
         choice,
         most_accurate=min([choice, *contenders], key=lambda each: each.loss.mean),

@@ -21,6 +21,9 @@ from strategiclasso.studies.compare.recommendation import Contender, Recommendat
 from strategiclasso.studies.result import Result
 from strategiclasso.studies.run import play
 
+_CURVE_KEYS = ["estimator", "group", "lambda"]
+_ROUND_KEYS = ["policy", "replicate", "round", "group"]
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Comparison(Result):
@@ -123,6 +126,7 @@ def compare(
     playing = _for_rounds(field) if rounds else {}
     with parallel.workers(jobs):
         contenders = race(scenario, field, fits, every_verdict=policies is not None)
-        along = pd.DataFrame(curve_rows(field, contenders) if curves else [])
-        played = _played(playing) if rounds else pd.DataFrame()
+        rows = curve_rows(field, contenders) if curves else []
+        along = pd.DataFrame(rows) if rows else pd.DataFrame(columns=_CURVE_KEYS)
+        played = _played(playing) if rounds else pd.DataFrame(columns=_ROUND_KEYS)
     return Comparison(scenario, contenders, along, played)

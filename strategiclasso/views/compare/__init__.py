@@ -24,13 +24,16 @@ FILES: dict[str, Callable[[Comparison], str | bytes]] = {
 }
 
 _CAPTIONS = {
-    "frontier": "Each contender's truthful loss, and the bounds on her regret. Down and to the "
-    "left is better. The grey line joins the useful models that no other beats on both counts.",
+    "frontier": "Each contender's truthful loss, and the bounds on her regret with a marker at "
+    "the gain of the best lie found. Down and to the "
+    "left is better. Where there is a trade-off, a grey line joins the useful models that no other "
+    "beats on both counts.",
     "along_lambda": "Grey: each estimator with λ held fixed, with the bounds on regret as a band. "
     "Markers: each policy at its mean λ. A policy's λ varies between samples, so it can lie off "
     "the curve.",
-    "deviations": "The share of users whose report is not the truth. Users lie only for a gain "
-    "that is worth their effort, so some may lie where regret is within the tolerance on average.",
+    "deviations": "The share of users whose report is not the truth. A best-responder "
+    "lies only if her own, shorter simulation shows a gain that is worth her effort, so this need "
+    "not equal the share who are gaining.",
 }
 
 

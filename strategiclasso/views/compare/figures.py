@@ -20,15 +20,12 @@ from strategiclasso.views.compare.tables import label
 from strategiclasso.views.figures import chart, plain
 from strategiclasso.views.numbers import percent
 
-# The palette's series without its grey, which is the curves', then three of Paul Tol's muted set.
-_COLOURS = (
-    *(palette.series(place)["color"] for place in range(5)),
-    "#332288",
-    "#882255",
-    "#999933",
-)
-_MARKERS = "osD^vPX*<>h"
+# The palette's series without its grey, which is the curves', then colours from Paul Tol's sets.
+_MORE_COLOURS = ("#332288", "#882255", "#999933", "#CC6677", "#117733", "#AA4499", "#661100")
+_COLOURS = (*(palette.series(place)["color"] for place in range(5)), *_MORE_COLOURS)
+_MARKERS = "osD^vPXp<>h"
 _DASHES = ("-", "--", "-.", ":")
+_GUIDES = ("frontier", "recommended", "nearest to an equilibrium", "tolerance", "λ held fixed")
 _LONGEST_LABEL = 44
 _LOSS, _REGRET = "Truthful loss (squared error)", "Regret (squared error)"
 
@@ -59,12 +56,14 @@ def _chart(result: Comparison, group: str, title: str, *grid: int, height: float
 
 
 def _legend(figure: Figure, panels: list[Axes]) -> None:
-    shown = {}
+    shown: dict[str, Any] = {}
     for panel in panels:
         handles, names = panel.get_legend_handles_labels()
         shown |= dict(zip(names, handles, strict=True))
     columns = 4 if max(map(len, shown)) <= 26 else 2
-    figure.legend(shown.values(), shown, loc="outside lower center", ncols=columns, frameon=False)
+    names = sorted(shown, key=lambda name: name in _GUIDES)
+    handles = [shown[name] for name in names]
+    figure.legend(handles, names, loc="outside lower center", ncols=columns, frameon=False)
 
 
 def _logarithmic(panel: Axes, axis: str, values: list[float], zero_below: float = 0.0) -> None:
@@ -100,10 +99,7 @@ def frontier(result: Comparison, group: str) -> Figure:
     """Accuracy against regret."""
     entries, best = _entries(result, group), result.recommendation
     within = sum(found.useful and found.verdict == "equilibrium" for _, found, _ in entries)
-    title = (
-        f"{within} of {len(entries)} contenders {'keeps' if within == 1 else 'keep'} regret "
-        "within the tolerance with a useful model"
-    )
+    title = f"Certified as a useful equilibrium: {within} of {len(entries)} contenders"
     figure, (panel,) = _chart(result, group, title, height=5)
     useful = sorted((f.truthful_loss.mean, max(f.gain.mean, 0)) for _, f, _ in entries if f.useful)
     front = [point for at, point in enumerate(useful) if all(point[1] < y for _, y in useful[:at])]

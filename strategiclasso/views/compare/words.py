@@ -28,11 +28,14 @@ def reason(best: Recommendation) -> str:
     """Why the rule picks the choice, and what that costs in accuracy."""
     choice, several = best.choice, len(best.choice.judgement.groups) > 1
     if best.certified:
-        said = "It is the most accurate useful model under which truth-telling is an equilibrium."
+        said = (
+            "Truth-telling is an equilibrium under it, and no useful model of which that is "
+            "certified is clearly more accurate."
+        )
     else:
         said = (
-            f"Of the useful models it has the lowest upper bound on regret, "
-            f"{percent(choice.worst_regret)} of the stake; its verdict is "
+            f"No useful model leaves users clearly less to gain: the best lie found gains "
+            f"{percent(max(choice.gain.mean, 0.0))} of the stake, and its verdict is "
             f"{choice.judgement.verdict}."
         )
     said += f" Its truthful loss, {number(choice.loss.mean)}{' over the groups' * several}, "
@@ -125,6 +128,13 @@ def notes(result: Comparison) -> list[Block]:
             "regret nearly measures accuracy alone."
         )
     blocks: list[Block] = [Text(" ".join(said), "note")]
-    if cautions := [text for each in contenders for text in _cautions(each)]:
+    cautions = [text for each in contenders for text in _cautions(each)]
+    undecided = [each for each in contenders if each.judgement.verdict == "undecided"]
+    if stuck := [each.name for each in undecided if not each.judgement.fits_needed]:
+        cautions.append(
+            f"More fits will not decide {', '.join(stuck)}: regret is too near the tolerance, or "
+            "a search leaves a gap between the bounds."
+        )
+    if cautions:
         blocks.append(Text(" ".join(cautions), "unsure"))
     return blocks
