@@ -1,4 +1,7 @@
 import math
+import pkgutil
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -62,3 +65,11 @@ def test_the_noise_level_uses_the_statisticians_columns(standardize, intercept):
     columns /= np.sqrt(np.mean(columns**2, axis=1, keepdims=True)) ** standardize
     expected = [2 * np.abs(a.T @ b / 20).max() for a, b in zip(columns, u, strict=True)]
     np.testing.assert_allclose(noise_level(x, u, standardize, intercept), expected)
+
+
+def test_every_name_in_the_manuals_map_exists():
+    page = (Path(__file__).parents[2] / "docs" / "paper.md").read_text(encoding="utf-8")
+    names = re.findall(r"`(\w+(?:\.\w+)+)`", page.partition("## From the paper to the code")[2])
+    assert len(names) > 20
+    for name in names:
+        assert callable(pkgutil.resolve_name(f"strategiclasso.{name}"))

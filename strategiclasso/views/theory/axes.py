@@ -12,8 +12,8 @@ _MOST_TICKS = 9
 def log_x(panel: Axes, values: ArrayLike, label: str) -> None:
     """A logarithmic axis with ticks at the values that were measured."""
     ticks = np.unique(values)
+    panel.set(xscale="log", xlabel=label, xlim=(ticks[0] / 1.15, ticks[-1] * 1.15))
     ticks = ticks[:: 1 + (len(ticks) - 1) // _MOST_TICKS]
-    panel.set(xscale="log", xlabel=label)
     panel.set_xticks(ticks, [f"{t:,.0f}" if t >= 100 else f"{t:.3g}" for t in ticks])
     panel.xaxis.set_minor_locator(NullLocator())
 

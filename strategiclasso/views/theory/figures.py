@@ -26,7 +26,7 @@ def along_n(result: Theory, title: str) -> Figure:
         gain, lower, upper = (100 * findings.over_stake(rows, column) for column in _REGRET)
         style: dict[str, Any] = palette.series(place)
         panel.plot(rows["n"], gain.where(gain > 0), marker="o", label=plain(policy), **style)
-        panel.fill_between(rows["n"], lower, upper, color=style["color"], alpha=0.2, linewidth=0)
+        panel.fill_between(rows["n"], lower, upper, color=style["color"], alpha=0.2)
         shown += [*gain, *upper]
     panel.axhline(tolerance, color=palette.GREY, linestyle="--", label="tolerance")
     log_x(panel, table["n"], "Rows in the sample, n")
@@ -89,7 +89,8 @@ def moments(result: Theory, title: str) -> Figure:
     log_y(errors, table["error"], r"Error: $(E\,\|\hat\beta - \beta\|_1^k)^{1/k}$")
     ratios[0].set(title="Theorem 1", ylabel="Error / (s0 λ)", ylim=(0, None))
     ratios[1].axhline(np.sqrt(result.s0), color=palette.GREY, linestyle=":")
-    ratios[1].annotate("size = s0", (0.02, np.sqrt(result.s0)), xycoords=("axes fraction", "data"))
+    across = ratios[1].get_yaxis_transform()
+    ratios[1].text(0.02, np.sqrt(result.s0), "size = s0", transform=across, va="bottom")
     ratios[1].margins(y=0.1)
     ratios[1].set(title="Theorem 2", ylim=(0, None))
     ratios[1].set_ylabel(r"Size: $(E\,\|\hat\beta\|_1^k)^{1/k}$ / √s0")

@@ -30,7 +30,7 @@ def along_n(result: Theory) -> list[Block]:
         "Theorem 3 promises that lying stops paying as n grows, if λ falls to zero slowly enough. "
         "Under rate, λ = c √(ln p / n) falls; under paper, equation (13), it stays above 1."
     )
-    caption = "Points are the best lie's gain, and bands the bounds on regret."
+    caption = "Points are the best lie's gain where it is positive, and bands the bounds on regret."
     return section(result, "along_n", "Regret as n grows", about, caption, [table])
 
 
