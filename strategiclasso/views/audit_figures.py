@@ -34,7 +34,7 @@ def regret_figure(result: Audit) -> Figure:
     panel.set(ylim=(len(rows) - 0.5, -0.5), xlabel="Regret as a share of the stake, 95% bounds")
     panel.set_xlim(0, 1.05 * panel.get_xlim()[1])
     panel.xaxis.set_major_formatter(PercentFormatter(1))
-    panel.legend(frameon=False, loc="upper right")
+    panel.legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 0.97), borderpad=0)
     return figure
 
 

@@ -17,13 +17,19 @@ def _regret(contender: Contender) -> str:
     return share_of(found, found.stake)
 
 
+def _gain(contender: Contender) -> str:
+    found = contender.judgement.groups[0]
+    return percent(ratio(max(found.gain.mean, 0.0), found.stake))
+
+
 def _switch(result: Audit, current: Contender, best: Contender) -> str:
     before, after, noise = current.loss.mean, best.loss.mean, result.references[0].noise ** 2
     change = math.sqrt(ratio(after + noise, before + noise)) - 1
     estimator, _, policy = best.name.partition(":")
     return (
-        f"Recommended: {best.name} ({best.judgement.verdict}). Its regret is {_regret(best)} of "
-        f"the stake, against {_regret(current)} on the same samples now. Its cost in accuracy: "
+        f"Recommended: {best.name} ({best.judgement.verdict}). The best lie found gains "
+        f"{_gain(best)} of the stake, against {_gain(current)} now; regret is {_regret(best)}, "
+        f"against {_regret(current)} on the same samples. Its cost in accuracy: "
         f"the RMS error from the ideal goes from {root(before)} to {root(after)}, and that from "
         f"the observed '{result.target}' {'rises' if change > 0 else 'falls'} by "
         f"{percent(abs(change))}. To put it to the gate, audit again with --estimator {estimator}"
@@ -52,12 +58,13 @@ def policy_blocks(result: Audit) -> list[Block]:
         [
             each.name,
             each.judgement.verdict if each.judgement.useful else "not useful",
+            _gain(each),
             _regret(each),
             root(each.loss.mean),
         ]
         for each in contenders
     ]
-    columns = ["estimator:policy", "verdict", "regret / stake", "RMS error"]
+    columns = ["estimator:policy", "verdict", "gain found", "regret / stake", "RMS error"]
     caption = (
         f"On the same {current.judgement.fits:,} samples, under the "
         f"{result.references[0].name} reference."
