@@ -31,7 +31,13 @@ CALLS = {
     "audit": lambda jobs: sl.audit(people(), "spend", policy="ebic", fits=32, jobs=jobs),
     "reproduce": lambda jobs: sl.reproduce(1, n=30, p=25, repetitions=32, jobs=jobs),
     "theory": lambda jobs: sl.theory(
-        small(), sizes=[30, 60], policies=["paper"], lambdas=[0.1, 0.5], fits=32, jobs=jobs
+        small(),
+        parts=["n", "lambda"],
+        sizes=[30, 60],
+        policies=["paper"],
+        lambdas=[0.1, 0.5],
+        fits=32,
+        jobs=jobs,
     ),
     "sweep": lambda jobs: sl.sweep(small(), {"world.n": [20, 30, 40]}, rounds=True, jobs=jobs),
 }

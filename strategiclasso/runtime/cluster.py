@@ -103,6 +103,7 @@ def cluster(address: str) -> Iterator[None]:
     """
     try:
         from distributed import Client
+        from distributed.utils import silence_logging_cmgr
     except ModuleNotFoundError:
         raise InputError(
             "a cluster needs Dask; install it with: pip install 'strategiclasso[cluster]'"
@@ -126,4 +127,5 @@ def cluster(address: str) -> Iterator[None]:
         with parallel.on_cluster(engine):
             yield
     finally:
-        client.close()
+        with silence_logging_cmgr("CRITICAL"):  # Dask logs its own attempt to reconnect as an error
+            client.close()

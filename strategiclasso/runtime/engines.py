@@ -8,15 +8,17 @@ import os
 import pickle
 import signal
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from strategiclasso.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 Submit = Callable[[Sequence[Any]], list[Any]]
 """Starts tasks, and returns a future for each."""
@@ -102,12 +104,12 @@ def call_packed(function: bytes, task: bytes) -> Any:
     return _unpacked(function)(pickle.loads(task))
 
 
-def _serve(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and end when it does, however it ends."""
+def _serve(lifeline: "Connection") -> None:
+    """Leave Ctrl-C to the parent, and end when it closes the lifeline or dies."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -130,13 +132,26 @@ def _children_deaf() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, usual)
 
 
-@functools.cache
+_pools: dict[int, tuple[Any, "Connection"]] = {}
+"""For each width, the workers and our end of their lifeline."""
+
+
 def _pool(width: int) -> Any:
+    from multiprocessing import Pipe
+
     from joblib.externals.loky import ProcessPoolExecutor
 
-    return ProcessPoolExecutor(
-        width, timeout=_IDLE_SECONDS, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
-    )
+    if width not in _pools:
+        theirs, ours = Pipe(duplex=False)
+        start = {"initializer": _serve, "initargs": (theirs,), "env": _ONE_THREAD}
+        _pools[width] = ProcessPoolExecutor(width, timeout=_IDLE_SECONDS, **start), ours
+    return _pools[width][0]
+
+
+def _close(width: int) -> None:
+    """End the workers. loky's own `kill_workers` raises in its thread if tasks are queued."""
+    if width in _pools:
+        _pools.pop(width)[1].close()
 
 
 @dataclass(frozen=True)
@@ -151,7 +166,7 @@ class Processes:
             with _children_deaf():
                 return pool.submit(call_packed, function, task)
         except BrokenExecutor:
-            _pool.cache_clear()
+            _close(self.width)
             return self._submit(function, task)
 
     @contextmanager
@@ -168,8 +183,7 @@ class Processes:
             yield lambda tasks: [submit(task) for task in tasks]
         finally:
             if not all(future.done() for future in unfinished.copy()):
-                _pool(self.width).shutdown(kill_workers=True)
-                _pool.cache_clear()
+                _close(self.width)
 
     def outcome(self, future: Future[Any]) -> Any:
         from joblib.externals.loky.process_executor import TerminatedWorkerError

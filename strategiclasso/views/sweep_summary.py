@@ -13,7 +13,9 @@ _MEANS = ("truthful_loss", "share_gaining", "lambda", "model_size", "tolerance",
 
 def shown(value: Label) -> str:
     """A varied value."""
-    return value if isinstance(value, str) else f"{value:,.10g}"
+    if isinstance(value, str):
+        return value
+    return f"{value:,}" if isinstance(value, int) else f"{value:,.6g}"
 
 
 @dataclass(frozen=True, eq=False)

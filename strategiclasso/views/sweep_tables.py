@@ -52,14 +52,14 @@ def _regret_caption(summary: Summary) -> str:
     return " ".join(filter(None, said))
 
 
-def _rows(summary: Summary) -> tuple[list[str], dict[tuple[str, ...], dict[Any, Point]]]:
+def _rows(summary: Summary) -> tuple[list[str], dict[tuple[Any, ...], dict[Any, Point]]]:
     """The headings of the label columns, and each row's points by their value across."""
     groups, across = summary.groups, summary.across
     keys = ["group"] * (len(groups) > 1) + summary.down
-    rows: dict[tuple[str, ...], dict[Any, Point]] = {}
+    rows: dict[tuple[Any, ...], dict[Any, Point]] = {}
     points = summary.points.to_dict("records")
     for point in sorted(points, key=lambda point: groups.index(point["group"])):
-        labels = tuple(shown(point[key]) for key in keys)
+        labels = tuple(point[key] for key in keys)
         rows.setdefault(labels, {})[across and point[across]] = point
     return [summary.name(key) for key in keys], rows
 
@@ -79,7 +79,7 @@ def tables(summary: Summary) -> list[Table]:
             writers["gaining"] = lambda point: percent(point["share_gaining"])
             writers["model size"] = lambda point: number(point["model_size"])
         body = [
-            [*labels, *(_entry(write, row[None]) for write in writers.values())]
+            [*map(shown, labels), *(_entry(write, row[None]) for write in writers.values())]
             for labels, row in rows.items()
         ]
         caption = f"{_regret_caption(summary)} Standard errors are in parentheses."
@@ -90,7 +90,7 @@ def tables(summary: Summary) -> list[Table]:
         Table(
             [*headings, *(summary.setting(across, value) for value in values)],
             [
-                [*labels, *(_entry(write, row.get(value)) for value in values)]
+                [*map(shown, labels), *(_entry(write, row.get(value)) for value in values)]
                 for labels, row in rows.items()
             ],
             caption,

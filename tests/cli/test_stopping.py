@@ -94,3 +94,18 @@ def test_a_sweep_resumes_after_kill_9_as_its_first_words_say(tmp_path, monkeypat
     assert (tmp_path / advice.split()[-1] / "sweep.csv").read_text() == unbroken.table.to_csv(
         index=False, lineterminator="\n"
     )
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--vary", "world.nn=1,2"], "world.nn: unknown key; did you mean 'n'?"),
+        (["--vary", "world.n"], "--vary takes KEY=VALUE"),
+        (["--vary", "world.n=20", "--vary", "world.n=30"], "--vary names world.n twice"),
+    ],
+)
+def test_a_bad_sweep_is_one_line_and_leaves_no_folder(tmp_path, monkeypatch, words, message):
+    monkeypatch.chdir(tmp_path)
+    done = CliRunner().invoke(main, ["sweep", "two_point", *words], catch_exceptions=False)
+    (line,) = done.output.splitlines()
+    assert (done.exit_code, message in line, list(tmp_path.iterdir())) == (2, True, [])

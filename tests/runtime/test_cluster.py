@@ -43,10 +43,13 @@ def dask(tmp_path_factory):
 
 
 @pytest.mark.parametrize("command", CALLS)
-def test_one_worker_several_and_a_cluster_give_identical_numbers(dask, command):
+def test_one_worker_several_and_a_cluster_give_identical_numbers(dask, command, monkeypatch):
+    sent, packed = [], cluster.packed
+    monkeypatch.setattr(cluster, "packed", lambda value: sent.append(value) or packed(value))
     assert_same(on_one_worker(command), CALLS[command](3))
     with sl.cluster(dask.address):
         assert_same(on_one_worker(command), CALLS[command](None))
+    assert sent
 
 
 def test_both_workers_work_and_each_unpacks_the_function_once(dask):

@@ -1,5 +1,4 @@
 import itertools
-import os
 import threading
 import time
 
@@ -62,4 +61,4 @@ def test_a_failure_stops_the_tasks_that_are_running():
 def test_an_object_that_cannot_travel_gives_one_error():
     lock = threading.Lock()
     with parallel.workers(2), pytest.raises(InputError, match="jobs=1"):
-        list(parallel.locally(lambda task: (lock, os.getpid()), range(2), processes=True))
+        list(parallel.locally(lambda task: lock, range(2), processes=True))

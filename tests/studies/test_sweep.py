@@ -195,7 +195,5 @@ def test_a_finished_cell_leaves_no_arrays_behind():
 
     scenario = small()
     sl.sweep(scenario, SIZES, jobs=1)
-    few, many = (
-        traced(lambda k=k: sl.sweep(scenario, {"seed": range(k)}, jobs=1)) for k in (2, 12)
-    )
-    assert many - few < 10 * 20_000  # one cell's users alone take 2,048 × 7 × 8 bytes
+    few, many = (traced(lambda k=k: sl.sweep(scenario, {"seed": range(k)}, jobs=1)) for k in (1, 6))
+    assert many - few < 5 * 20_000  # one cell's users alone take 2,048 × 7 × 8 bytes
