@@ -1,7 +1,7 @@
 """A cost of one's own, under which `scipy.optimize` finds each user's best report.
 
 Run it with `python own_cost.py`. Look for: overstating is dear and understating is nearly free,
-so users whose attributes the Lasso shrinks lie downwards much further than upwards.
+so users who correct the shrinkage lie further downwards than upwards.
 """
 
 import numpy as np

@@ -15,7 +15,7 @@ from strategiclasso.scenario.groups import GroupOptions
 from strategiclasso.simulation.schedule import Schedule
 from strategiclasso.strategies.behaviours import Turn
 from strategiclasso.strategies.behaviours.forecast import Forecast, imagine
-from strategiclasso.strategies.behaviours.population import Population, Told, batches
+from strategiclasso.strategies.behaviours.population import IN_A_TURN, Population, Told, batches
 from strategiclasso.world import Rows
 
 
@@ -33,7 +33,8 @@ class Cohort:
         """Turn a share of the members into invaders, and give their rows."""
         count = self.group.count
         rows = self.members.start + rng.choice(count, round(invasion.share * count), replace=False)
-        for batch in batches(rows, population.x.shape[1]):
+        for part in batches(len(rows), population.x.shape[1], IN_A_TURN):
+            batch = rows[part]
             reports = invasion.reports(population.limits, population.x[batch])
             population.tell(batch, Told(reports, population.code(invasion.lie)), self.group.cost)
         population.stubborn[rows] = invasion.stubborn
@@ -44,7 +45,9 @@ class Cohort:
     ) -> Iterator[tuple[Ints, Told]]:
         """The new reports of those members who revise in this round, batch by batch."""
         revising = (rng.random(self.group.count) < self.group.revise) & free[self.members]
-        for rows in batches(self.members.start + np.flatnonzero(revising), population.x.shape[1]):
+        revisers = self.members.start + np.flatnonzero(revising)
+        for part in batches(len(revisers), population.x.shape[1], IN_A_TURN):
+            rows = revisers[part]
             turn = Turn(number, rng, population, rows, self.members, self.forecast, self.memory)
             yield rows, self.group.behaviour.decide(turn)
 

@@ -6,12 +6,9 @@ from typing import TYPE_CHECKING, Any
 import mesa
 import numpy as np
 
-from strategiclasso.incentives.costs import Cost
 from strategiclasso.incentives.problem import Exposure
-from strategiclasso.incentives.users import Users
-from strategiclasso.runtime.arrays import Floats
 from strategiclasso.simulation.cohort import Cohort
-from strategiclasso.strategies.behaviours.population import Population, batches
+from strategiclasso.strategies.behaviours.population import IN_CACHE, Population, batches
 
 if TYPE_CHECKING:
     from strategiclasso.simulation.agents import User
@@ -32,7 +29,6 @@ TRACE_COLUMNS = (
 )
 
 _CHANGES_TOLD = 5
-_NUMBERS_IN_CACHE = 1 << 15
 
 
 def collector(population: Population) -> mesa.DataCollector:
@@ -44,37 +40,42 @@ def collector(population: Population) -> mesa.DataCollector:
     )
 
 
-def _mean(values: Floats) -> float:
-    return float(values.mean()) if len(values) else math.nan
-
-
 def _believed_gain(cohort: Cohort, population: Population) -> float:
     """The members' mean gain from their current reports, as their own forecast has it."""
-    at, limits = cohort.members, population.limits
+    at, world = cohort.members, population.limits.world
     liars = at.start + np.flatnonzero(population.lie_size[at])
-    total = -population.paid[at].sum()
-    for rows in batches(liars, limits.world.p, _NUMBERS_IN_CACHE):
-        users = Users.of(limits.world, population.x[rows], np.ones(len(rows)))
-        moves = (population.reports[rows] - users.x) / limits.world.scale
-        total += Exposure.of(users, moves, limits, Cost()).gain(cohort.forecast.held_out)
-    return float(total / cohort.group.count) + 0.0
+    if not len(liars):
+        return 0.0
+    square, cross, total = *np.zeros((2, world.p, world.p)), np.zeros(world.p)
+    for part in batches(len(liars), world.p, IN_CACHE):
+        x, moves = (each.take(liars[part], axis=0) for each in (population.x, population.reports))
+        moves -= x
+        x -= world.center
+        square += moves.T @ moves
+        cross += moves.T @ x
+        total += np.ones(len(x)) @ moves
+    units = np.outer(world.scale, world.scale)  # standardising the sums spares a pass over users
+    cross = np.column_stack([cross / units, total / world.scale])
+    exposure = Exposure(square / units, cross, population.paid[at].sum())
+    return float(exposure.gain(cohort.forecast.held_out) / cohort.group.count)
 
 
 def _group_row(cohort: Cohort, population: Population) -> dict[str, Any]:
     at, count, forecast = cohort.members, cohort.group.count, cohort.forecast
     loss, truthful, lying = population.loss[at], population.truthful_loss[at], population.family[at]
+    liars_loss, honest_loss = loss @ (lying >= 0), loss @ (lying < 0)
     honest, *tellers = np.bincount(lying + 1, minlength=len(population.families) + 1)
     return {
         "group": cohort.group.name,
         "users": count,
         "deviation_rate": (count - honest) / count,
         "lie_size": population.lie_size[at].sum() / max(count - honest, 1),
-        "loss": _mean(loss),
-        "liar_loss": _mean(loss[lying >= 0]),
-        "honest_loss": _mean(loss[lying < 0]),
-        "truthful_loss": _mean(truthful),
-        "cost": _mean(population.paid[at]),
-        "realised_gain": _mean(truthful - loss),
+        "loss": loss.mean(),
+        "liar_loss": liars_loss / (count - honest) if honest < count else math.nan,
+        "honest_loss": honest_loss / honest if honest else math.nan,
+        "truthful_loss": truthful.mean(),
+        "cost": population.paid[at].mean(),
+        "realised_gain": (truthful - loss).mean(),
         "believed_gain": _believed_gain(cohort, population),
         "regret": max(forecast.regret.mean, 0.0),
         "regret_se": forecast.regret.se,

@@ -8,11 +8,20 @@ import numpy as np
 
 from strategiclasso.incentives.game import Group
 from strategiclasso.incentives.limits import Limits
+from strategiclasso.incentives.plan import TRUTH
+from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Kind
 from strategiclasso.strategies.behaviours.forecast import Forecast
-from strategiclasso.strategies.behaviours.population import OTHER, Population, Told, checked
+from strategiclasso.strategies.behaviours.population import (
+    IN_CACHE,
+    OTHER,
+    Population,
+    Told,
+    batches,
+    checked,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +57,12 @@ class Turn:
     @cached_property
     def x(self) -> Floats:
         """Their true attributes."""
-        return self.population.x[self.rows]
+        return self.population.x.take(self.rows, axis=0)
 
     @cached_property
     def reports(self) -> Floats:
         """Their current reports."""
-        return self.population.reports[self.rows]
+        return self.population.reports.take(self.rows, axis=0)
 
     @property
     def loss(self) -> Floats:
@@ -68,9 +77,22 @@ class Turn:
 
     def best_response(self, forecast: Forecast | None = None) -> Told:
         """Their best reports against a forecast; this round's by default."""
-        choice = (forecast or self.forecast).respond(self.x, self.effort)
+        forecast, truths = forecast or self.forecast, self.population.x
+        if not forecast.worth_acting_on:
+            return Told(self.x, TRUTH)
         codes = np.array([self.population.code(lie.name) for lie in self.group.lies])
-        return Told(self.limits.reports(self.x, choice.moves), codes[choice.family])
+        reports, effort = np.empty((len(self.rows), truths.shape[1])), self.effort
+
+        def respond(part: slice) -> Ints:
+            x = truths.take(self.rows[part], axis=0)
+            liars, choice = forecast.liars(x, effort[part])
+            reports[part], family = x, np.full(len(x), TRUTH)
+            reports[part][liars] = self.limits.reports(x[liars], choice.moves)
+            family[liars] = codes[choice.family]
+            return family
+
+        parts = batches(len(self.rows), truths.shape[1], IN_CACHE)
+        return Told(reports, np.concatenate(list(parallel.locally(respond, parts))))
 
 
 class Behaviour(Kind):

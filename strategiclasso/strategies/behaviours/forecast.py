@@ -15,10 +15,10 @@ from strategiclasso.incentives.estimate import Estimate
 from strategiclasso.incentives.experiment import Experiment
 from strategiclasso.incentives.game import Game, Group
 from strategiclasso.incentives.moments import Moments, simulate
-from strategiclasso.incentives.plan import TRUTH, Choice, Plan, plan_lies
+from strategiclasso.incentives.plan import Choice, Plan, plan_lies
 from strategiclasso.incentives.regret import held_out_gain
 from strategiclasso.incentives.users import Users
-from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.seeds import Seed
 from strategiclasso.world import Prior
 
@@ -61,11 +61,14 @@ class Forecast:
         moves = self.plan.choose(users).moves
         return held_out_gain(users, moves, self.blocks[_CHOOSING:], self.game, self.group)
 
-    def respond(self, x: Floats, effort: Floats) -> Choice:
-        """Each user's best lie where it is worth her effort, and otherwise the truth."""
-        if self.regret.interval.lower <= 0:
-            return Choice(np.zeros_like(x), np.full(len(x), TRUTH))
+    @cached_property
+    def worth_acting_on(self) -> bool:
+        """Whether the plan's gain is more than the noise of the fits."""
+        return self.regret.interval.lower > 0
+
+    def liars(self, x: Floats, effort: Floats) -> tuple[Ints, Choice]:
+        """The places of the users whose best lie is worth their effort, and those lies."""
         users = Users.of(self.game.world, x)
         best = self.plan.choose(users)
-        worth = self.plan.gains(users, best.moves, self.held_out) > effort
-        return Choice(best.moves * worth[:, None], np.where(worth, best.family, TRUTH))
+        worth = np.flatnonzero(self.plan.gains(users, best.moves, self.held_out) > effort)
+        return worth, Choice(best.moves.take(worth, axis=0), best.family[worth])

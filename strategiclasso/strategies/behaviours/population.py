@@ -1,6 +1,6 @@
 """The users of a run, one row each in shared arrays."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,13 +16,14 @@ from strategiclasso.world import Rows
 OTHER = "other"
 """The family of a lie that was told without naming one."""
 
-_BATCH_NUMBERS = 1 << 19
+IN_CACHE, IN_A_TURN = 1 << 15, 1 << 20
+"""The numbers in a batch that stays in the processor's cache, and in one that a behaviour sees."""
 
 
-def batches(rows: Ints, p: int, numbers: int = _BATCH_NUMBERS) -> Iterator[Ints]:
-    """The rows in runs of a few megabytes, so that working memory does not grow with them."""
-    size = max(numbers // p, 256)
-    return (rows[start : start + size] for start in range(0, len(rows), size))
+def batches(count: int, p: int, numbers: int) -> list[slice]:
+    """`count` rows in batches, each long enough to repay factorising a p × p matrix."""
+    size = max(numbers // p, 2 * p)
+    return [slice(start, start + size) for start in range(0, count, size)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,14 +93,19 @@ class Population:
 
     def tell(self, rows: Ints, told: Told, cost: Cost) -> None:
         """Make these the users' reports, as far as the limits on reports allow."""
-        x, scale = self.x[rows], self.limits.world.scale
-        reports = accepted(self.limits, x, told.reports)
-        moves = (reports - x) / scale
-        size = np.sqrt(np.einsum("ij,ij->i", moves, moves))
-        self.changes += not np.array_equal(reports, self.reports[rows])
-        self.reports[rows], self.lie_size[rows] = reports, size
-        self.family[rows] = np.where(size > 0, told.family, TRUTH)
-        self.paid[rows] = cost.of(x, moves, scale)
+        scale, family = self.limits.world.scale, np.broadcast_to(told.family, len(rows))
+        for part in batches(len(rows), len(scale), IN_CACHE):
+            at = rows[part]
+            x = self.x.take(at, axis=0)
+            reports = accepted(self.limits, x, told.reports[part])
+            moves = reports - x
+            moves /= scale
+            size = np.sqrt(np.einsum("ij,ij->i", moves, moves))
+            if (size != self.lie_size[at]).any() or (reports != self.reports[at]).any():
+                self.reports[at], self.lie_size[at] = reports, size
+                self.paid[at] = cost.of(x, moves, scale)
+                self.changes += 1
+            self.family[at] = np.where(size > 0, family[part], TRUTH)
         self.rounds_held[rows] = self.loss_held[rows] = 0.0
 
     def receive(self, prediction: Floats, truthful_prediction: Floats) -> None:

@@ -52,6 +52,7 @@ def _configure_solara() -> None:
     solara.server.settings.main.mode = "production"  # development mode loads a remote page
     solara.server.settings.theme.show_banner = False
     solara.settings.assets.proxy, solara.settings.assets.cdn = True, ""
+    solara.settings.main.check_hooks = "off"  # a developer's warning about Mesa's own components
     warnings.filterwarnings("ignore", "Cookies with samesite=none")  # concerns embedded pages
 
 

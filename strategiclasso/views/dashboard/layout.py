@@ -99,8 +99,12 @@ def Play(name: str) -> None:
 def Page() -> None:
     """The list of scenarios, and the chosen one."""
     name = solara.use_reactive(live.names()[0])
+    shown, show = solara.use_state(name.value)
+    solara.use_effect(lambda: show(name.value), [name.value])
     solara.Title("strategiclasso")
     with solara.Sidebar(), solara.Card():
         solara.Select("Scenario", value=name, values=live.names(), dense=True)
         solara.Text("Reset applies the parameters below.")
-    Play(name.value).key(name.value)
+    # The sidebar keeps its controls' state by position, so it is emptied between scenarios.
+    if shown == name.value:
+        Play(shown)
