@@ -14,7 +14,9 @@ from tests.every_command import on_one_worker, small
 from tests.processes import contents, python, wait_until
 
 ENDLESS = "check", "design1", "--fits", "10000000", "--jobs", "2"
-MAIN = "\nfrom strategiclasso.cli import main; main()"
+MAIN = """
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
+from strategiclasso.cli import main; main()"""
 
 
 def on_fit(statement):

@@ -61,8 +61,10 @@ def test_a_full_disk_leaves_the_earlier_result_whole(tmp_path, earlier):
 
 def test_ctrl_c_waits_until_every_file_is_in_place(tmp_path, earlier, monkeypatch):
     on_second_move(monkeypatch, lambda: signal.raise_signal(signal.SIGINT))
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # ignored in a background job
     with pytest.raises(KeyboardInterrupt):
         write_folder(tmp_path, {"a.csv": "new", "c.tex": "new"}, ABOUT)
+    signal.signal(signal.SIGINT, usual)
     now = contents(tmp_path)
     assert json.loads(now.pop(MANIFEST))["complete"]
     assert now == {"a.csv": b"new", "c.tex": b"new"}
