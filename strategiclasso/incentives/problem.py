@@ -15,7 +15,13 @@ from strategiclasso.incentives.costs import Cost
 from strategiclasso.incentives.limits import Limits
 from strategiclasso.incentives.moments import Moments
 from strategiclasso.incentives.users import Users
-from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.arrays import Floats, Ints
+
+
+def _used(curvature: Floats) -> Ints | slice:
+    """The attributes that some fit selected, unless most are. M and G are 0 in all other rows."""
+    used = np.flatnonzero(curvature.diagonal())
+    return used if len(used) < 0.8 * len(curvature) else slice(None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +40,10 @@ class Problem:
     @classmethod
     def of(cls, moments: Moments, users: Users, limits: Limits, cost: Cost) -> "Problem":
         """The problem of users who expect fits with these moments."""
-        return cls(limits, cost, users.x, users.z @ moments.cross.T, moments.curvature)
+        used = _used(moments.curvature)
+        slope = np.zeros(users.x.shape)
+        slope[:, used] = users.z @ moments.cross[used].T
+        return cls(limits, cost, users.x, slope, moments.curvature)
 
     def penalised(self, penalty: float) -> "Problem":
         """The same problem with another γ."""
@@ -54,14 +63,16 @@ class Problem:
         moves[:, ~self.limits.movable] = 0.0
         return moves
 
+    def bend(self, moves: Floats) -> Floats:
+        """δ'Mδ + γ‖δ‖² for each row."""
+        used = _used(self.curvature)
+        felt = moves[:, used]
+        bend = np.einsum("ij,ij->i", felt @ self.curvature[used][:, used], felt)
+        return bend + self.penalty * np.einsum("ij,ij->i", moves, moves)
+
     def gain(self, moves: Floats) -> Floats:
         """Each user's gain from her row of `moves`, or from its only row."""
-        if len(moves) == 1:
-            saved = -2 * self.slope @ moves[0] - moves[0] @ self.curvature @ moves[0]
-        else:
-            saved = -np.einsum("ij,ij->i", moves @ self.curvature, moves)
-            saved -= 2 * np.einsum("ij,ij->i", self.slope, moves)
-        saved -= self.penalty * np.einsum("ij,ij->i", moves, moves)
+        saved = -2 * np.vecdot(self.slope, moves) - self.bend(moves)
         return saved - self.cost.of(self.x, moves, self.limits.world.scale)
 
 

@@ -73,7 +73,7 @@ def held_out_gain(
         return Estimate.of([exposure.gain(block) for block in blocks])
     return Estimate.of(
         [
-            Exposure.of(part, moves[rows], game.limits, group.cost).gain(block)
+            part.weights @ Problem.of(block, part, game.limits, group.cost).gain(moves[rows])
             for (rows, part), block in zip(users.parts(len(blocks)), blocks, strict=True)
         ]
     )

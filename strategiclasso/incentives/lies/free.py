@@ -31,7 +31,8 @@ def _relaxed(problem: Problem) -> quadratic.Solution:
         return relaxation.with_levels(problem, _part(problem, limits.movable))
     if limits.bounded or problem.cost.absolute:
         return within(problem, *limits.room(problem.x))
-    return quadratic.unconstrained(_part(problem, limits.movable), problem.slope)
+    useful = limits.movable & (problem.curvature.diagonal() > 0)
+    return quadratic.unconstrained(_part(problem, useful), problem.slope)
 
 
 def _with_best_numbers(problem: Problem, moves: Floats) -> Floats:

@@ -50,7 +50,7 @@ class Scale(Lie):
         limits = problem.limits
         ray = -problem.moves_to(limits.default) * limits.continuous
         tilt = np.einsum("ij,ij->i", ray, problem.slope)
-        bend = np.einsum("ij,ij->i", ray @ problem.hessian, ray)
+        bend = problem.bend(ray) + problem.cost.quadratic * np.vecdot(ray, ray)
         if problem.cost.absolute:
             toll = problem.cost.absolute * np.abs(ray).sum(axis=1) / 2
             tilt -= np.clip(tilt, -toll, toll)
