@@ -136,7 +136,7 @@ class Scenario(PlayOptions):
         """Refuse keys that are each valid but do not fit together."""
         world = self.world.build()
         self.reports.limits(world)
-        self.statistician.require(world, self.world.n)
+        self.statistician.require(world, self.world.n, self.users)
         for group in self.users:
             with under(f"users.{group.name}.prior"):
                 group.prior.moments(world)
