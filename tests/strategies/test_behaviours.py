@@ -10,7 +10,7 @@ import pytest
 import strategiclasso as sl
 from strategiclasso.studies.run import play
 
-MANUAL = Path(__file__).parents[2] / "docs" / "behaviours.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "rounds.md"
 every_behaviour = pytest.mark.parametrize("name", sl.Behaviour.kinds())
 
 

@@ -20,10 +20,10 @@ from strategiclasso.views.run_words import ENDINGS
 from strategiclasso.views.verdict import cautions, headline, share_of
 
 _NOTE = Text(
-    "Loss is the squared error of a user's prediction, plus any cost of her lie. Regret is the "
-    "loss that a best report would save, as a share of the stake: the variance of users' ideal "
-    "options. The verdict supposes that all others are honest. Feedback is the share of the "
-    "sample's rows that are users' reports.",
+    "Lies are measured in standard deviations. Loss is the squared error of a user's prediction, "
+    "plus any cost. Regret is the loss that a best report would save, as a share of the stake: "
+    "the variance of users' ideal options. The verdict is about mean regret if all are honest, so "
+    "some users may still gain. Feedback is the share of the sample that is users' reports.",
     "note",
 )
 
@@ -40,15 +40,16 @@ def _standing(model: live.LiveModel, now: live.Snapshot) -> Blocks:
             number(row["loss"]),
             percent(ratio(row["regret"], row["stake"])),
             share_of(found, found.stake),
+            percent(found.share_gaining),
         ]
         for row, found, group in zip(
             latest, now.judgement.groups, model.schedule.scenario.users, strict=True
         )
     ]
-    columns = ["group", "behaviour", "lying", "mean lie (standard deviations)", "loss"]
+    columns = ["group", "behaviour", "lying", "mean lie", "loss"]
     blocks: list[Block] = [
         headline(now.judgement),
-        Table([*columns, "regret now", "regret if all are honest"], rows, labels=2),
+        Table([*columns, "regret now", "if all are honest", "users who gain"], rows, labels=2),
         *dict.fromkeys(block for found in now.judgement.groups for block in cautions(found)),
         _NOTE,
     ]
