@@ -7,8 +7,8 @@ from numba import uint64
 
 from strategiclasso.estimation.cholesky import append, backward, forward, remove
 from strategiclasso.estimation.gram import Gram, best, fetch, padded
-from strategiclasso.estimation.inner import inner
 from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.runtime.compiled import inner
 
 DEPENDENT = 1e-12
 """A column is a combination of others when they leave less than this share of its variance."""

@@ -6,11 +6,10 @@ from strategiclasso.estimation.active_set import ActiveSet, Problem, empty_activ
 from strategiclasso.estimation.fits import Path
 from strategiclasso.estimation.fold import Data, Fold, Settings, add_errors, hold_out, remainder
 from strategiclasso.estimation.gram import Gram, clear, complete, empty_gram
-from strategiclasso.estimation.inner import inner
 from strategiclasso.estimation.moments import Moments
 from strategiclasso.estimation.solver import TOLERANCE, Solution, solve_path
 from strategiclasso.runtime.arrays import Floats, Ints
-from strategiclasso.runtime.compiled import compiled
+from strategiclasso.runtime.compiled import compiled, inner
 
 STEPS = 1000
 """The most steps at one λ, after which the fit is reported as not converged."""

@@ -11,8 +11,8 @@ from numba import types
 from numba.extending import get_cython_function_address
 from numpy.typing import NDArray
 
-from strategiclasso.estimation.inner import inner
 from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.compiled import inner
 
 # Called by name, not by address, so that cached code is valid in the next process.
 _SYMBOL = "strategiclasso_dgemm"

@@ -9,8 +9,8 @@ Unsigned loop bounds spare the check for negative indices, which lets the loops 
 import numpy as np
 from numba import uint64
 
-from strategiclasso.estimation.inner import inner
 from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.compiled import inner
 
 
 @inner

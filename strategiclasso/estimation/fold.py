@@ -10,9 +10,9 @@ from strategiclasso.estimation.active_set import (
 )
 from strategiclasso.estimation.blas import multiply
 from strategiclasso.estimation.gram import Gram
-from strategiclasso.estimation.inner import inner
 from strategiclasso.estimation.moments import add_products
 from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.runtime.compiled import inner
 
 
 class Settings(NamedTuple):

@@ -9,8 +9,8 @@ import numpy as np
 from numba import uint64
 
 from strategiclasso.estimation.blas import Arguments, argument_space, multiply
-from strategiclasso.estimation.inner import inner
 from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.runtime.compiled import inner
 
 _BLOCK = 24
 """The fewest rows computed in one pass over the sample."""

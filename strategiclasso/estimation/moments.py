@@ -5,9 +5,8 @@ from typing import Final
 
 import numpy as np
 
-from strategiclasso.estimation.inner import inner
 from strategiclasso.runtime.arrays import Floats
-from strategiclasso.runtime.compiled import compiled
+from strategiclasso.runtime.compiled import compiled, inner
 from strategiclasso.runtime.errors import InputError
 
 PLAIN: Final = ("C", "ALIGNED", "WRITEABLE", "ENSUREARRAY")

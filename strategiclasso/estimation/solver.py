@@ -25,8 +25,8 @@ from strategiclasso.estimation.active_set import (
     update_gradient,
 )
 from strategiclasso.estimation.gram import Gram
-from strategiclasso.estimation.inner import inner
 from strategiclasso.runtime.arrays import Bools, Floats
+from strategiclasso.runtime.compiled import inner
 
 TOLERANCE = 1e-9
 """A fit has converged when its duality gap is at most this share of the objective at β = 0."""

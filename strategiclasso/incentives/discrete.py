@@ -12,7 +12,7 @@ import numpy as np
 from strategiclasso.incentives.limits import Menu
 from strategiclasso.incentives.problem import Problem
 from strategiclasso.runtime.arrays import Floats, Ints
-from strategiclasso.runtime.compiled import compiled
+from strategiclasso.runtime.compiled import compiled, inner
 
 MOST_ENUMERATED = 1024
 """The most combinations that are enumerated for each user."""
@@ -25,7 +25,7 @@ def enumerable(menus: Sequence[Menu], *, or_truth: bool) -> bool:
     return math.prod(len(menu.values) + or_truth for menu in menus) <= MOST_ENUMERATED
 
 
-@compiled
+@inner
 def _propose(
     table: Ints, values: Floats, menu: int, option: int, x: Floats, scale: Floats, out: Floats
 ) -> None:
@@ -36,7 +36,7 @@ def _propose(
         out[j] = (value - x[j]) / scale[j]
 
 
-@compiled
+@inner
 def _saving(
     first: int, stop: int, new: Floats, move: Floats, slope: Floats, hessian: Floats, c: float
 ) -> float:
@@ -51,7 +51,7 @@ def _saving(
     return saving
 
 
-@compiled
+@inner
 def _adopt(
     first: int, stop: int, new: Floats, move: Floats, slope: Floats, hessian: Floats
 ) -> None:

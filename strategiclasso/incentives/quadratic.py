@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg import cho_solve, lapack
 
 from strategiclasso.runtime.arrays import Floats, Ints
-from strategiclasso.runtime.compiled import compiled
+from strategiclasso.runtime.compiled import compiled, inner
 
 GAP = 1e-4
 """ADMM stops a row when the gap is at most this share of its gain plus the mean gain."""
@@ -51,7 +51,7 @@ def unconstrained(hessian: Floats, slope: Floats) -> Solution:
     return Solution(moves, -np.einsum("ij,ij->i", slope, moves))
 
 
-@compiled
+@inner
 def _project(value: float, threshold: float, least: float, greatest: float) -> float:
     shrunk = value - min(max(value, -threshold), threshold)
     return min(max(shrunk, least), greatest)

@@ -5,6 +5,7 @@ From above: the optimum on a batch's own fits is too high on average, by Jensen'
 Sampled users are divided among the blocks, so the blocks' spread includes the users' own.
 """
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -27,7 +28,7 @@ UNION = "union"
 """The name of the lie for which each user picks among the families."""
 
 _USERS_OWN_COST = 512
-_FEWEST_USERS, _MOST_USER_NUMBERS = 2048, 4_000_000
+_FEWEST_USERS, _NUMBERS_A_TURN, _MOST_USER_NUMBERS = 2048, 250_000, 4_000_000
 
 
 def blocks_for(p: int) -> int:
@@ -86,42 +87,64 @@ def optimum(moments: Moments, users: Users, game: Game, group: Group) -> float:
     return float(users.weights @ np.max([lie.ceiling(problem) for lie in lies], axis=0))
 
 
-def _ceiling(blocks: Sequence[Moments], users: Users, game: Game, group: Group) -> Estimate:
-    parts = [users] * BATCHES if users.exact else [part for _, part in users.parts(BATCHES)]
-
+def _ceiling(
+    blocks: Sequence[Moments], everyone: Users, game: Game, group: Group, count: int, seed: Seed
+) -> Estimate:
     def of_batch(batch: int) -> float:
-        return optimum(Moments.pool(blocks[batch::BATCHES]), parts[batch], game, group)
+        users = everyone
+        if not users.exact:
+            users = Users.population(game.world, count, (*seed, "batch", batch), one_of=BATCHES)
+        return optimum(Moments.pool(blocks[batch::BATCHES]), users, game, group)
 
     return Estimate.of(list(parallel.locally(of_batch, range(BATCHES))))
+
+
+def _lies(plan: Plan, users: Users) -> dict[str, Floats]:
+    """The users' moves in each family and, where there are several, in their union."""
+    responses = plan.responses(users, range(len(plan.group.lies)))
+    moves = {lie.name: each.moves for lie, each in zip(plan.group.lies, responses, strict=True)}
+    return moves | {UNION: union(responses).moves} if len(moves) > 1 else moves
+
+
+def _floors(
+    plan: Plan, held_out: Sequence[Moments], game: Game, count: int, seed: Seed
+) -> tuple[dict[str, Estimate], Users, dict[str, Floats]]:
+    """Each lie's held-out gain, and the last users who were scored, with their moves.
+
+    Many users are taken in turns, so that memory does not grow with their number.
+    """
+    a_turn = max(_FEWEST_USERS, _NUMBERS_A_TURN // game.world.p)
+    turns = 2 ** int(np.log2(np.clip(count / a_turn, 1, len(held_out) // 2)))
+    values: dict[str, list[float]] = {}
+    for turn in range(turns):
+        users = Users.population(game.world, count, (*seed, "users", turn), one_of=turns)
+        moves = _lies(plan, users)
+        blocks = held_out if users.exact else held_out[turn::turns]
+        score = functools.partial(held_out_gain, users, blocks=blocks, game=game, group=plan.group)
+        for name, gain in zip(moves, parallel.locally(score, moves.values()), strict=True):
+            values.setdefault(name, []).extend(gain.blocks)
+        if users.exact:
+            break
+    return {name: Estimate.of(each) for name, each in values.items()}, users, moves
 
 
 def bracket(
     blocks: Sequence[Moments], game: Game, group: Group, risk: float, seed: Seed
 ) -> Bracket:
     """Bounds on the group's regret that fail together with a chance of at most `risk`."""
-    world, middle = game.world, len(blocks) // 2
+    middle = len(blocks) // 2
     plan, held_out = plan_lies(blocks[:middle], group, game.limits, seed), blocks[middle:]
-    count = users_for(sum(block.count for block in blocks), world.p, group)
-    users = Users.population(world, count, (*seed, "users"))
+    count = users_for(sum(block.count for block in blocks), game.world.p, group)
+    gains, users, moves = _floors(plan, held_out, game, count, seed)
     linear = [i for i, lie in enumerate(group.lies) if lie.linear(game.limits, group.cost)]
-    basis = Users.basis(world) if linear else users
-
-    responses = plan.responses(users, range(len(group.lies)))
-    moves = {lie.name: each.moves for lie, each in zip(group.lies, responses, strict=True)}
-    if len(group.lies) > 1:
-        moves[UNION] = union(responses).moves
-    scored = {name: (users, each) for name, each in moves.items()}
+    basis = Users.basis(game.world) if linear else users
     for index, response in zip(linear, plan.responses(basis, linear), strict=True):
-        scored[group.lies[index].name] = basis, response.moves
-    estimates = parallel.locally(
-        lambda lie: held_out_gain(*lie, held_out, game, group), scored.values()
-    )
-    gains = dict(zip(scored, estimates, strict=True))
+        gains[group.lies[index].name] = held_out_gain(basis, response.moves, held_out, game, group)
     floors = {name: gain.mean - gain.margin(risk / 2 / len(gains)) for name, gain in gains.items()}
     best = max(floors, key=lambda name: (max(floors[name], 0.0), gains[name].mean))
 
     loss = Estimate.of([block.truthful_loss for block in blocks])
-    ceiling = loss if group.cost.function else _ceiling(blocks, basis, game, group)
+    ceiling = loss if group.cost.function else _ceiling(blocks, basis, game, group, count, seed)
     sampled = group.cost.function is None and not basis.exact
     # Sampled users can carry the optimum above the truthful loss, which also bounds regret.
     roofs = [ceiling, loss] if sampled else [ceiling]

@@ -35,11 +35,15 @@ class Users:
         return cls(x, z, np.ones(len(x)) / len(x) if weights is None else weights, exact)
 
     @classmethod
-    def population(cls, world: World, count: int, seed: Seed) -> "Users":
-        """The whole population if it has at most `count` kinds of user, else a sample of it."""
+    def population(cls, world: World, count: int, seed: Seed, *, one_of: int = 1) -> "Users":
+        """The whole population if it has at most `count` kinds of user, else a sample of it.
+
+        The sample is `one_of` several that share the count.
+        """
         if support := world.new_users.support(world.p, count):
             return cls.of(world, *support, exact=True)
-        return cls.of(world, *world.new_users.weighted_draw(stream(*seed), count, world.p))
+        drawn = world.new_users.weighted_draw(stream(*seed), count // one_of, world.p)
+        return cls.of(world, *drawn)
 
     @classmethod
     def basis(cls, world: World) -> "Users":

@@ -6,13 +6,14 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import register_jitable
 
 from strategiclasso.runtime import progress
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered, so that they vectorise; infinities and NaN keep their meaning.
-SETTINGS: dict[str, Any] = {
+_SETTINGS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
@@ -39,6 +40,17 @@ event.register("numba:compile", _Announcer())
 def compiled(function: Function) -> Function:
     """Compile on first use. The cache sees only edits to the function's own file."""
     try:
-        return cast(Function, numba.njit(cache=True, **SETTINGS)(function))
+        return cast(Function, numba.njit(cache=True, **_SETTINGS)(function))
     except RuntimeError:  # numba found no writable folder for its cache
-        return cast(Function, numba.njit(**SETTINGS)(function))
+        return cast(Function, numba.njit(**_SETTINGS)(function))
+
+
+def inner(function: Function) -> Function:
+    """Compile as part of the caller, without reference counts, which slow tight loops by a third.
+
+    The function can therefore allocate nothing. It is inlined, so passing it many arrays is free.
+    numba's cache watches the outermost caller's file only: after editing an inner function in
+    another file, delete that folder's `__pycache__`.
+    """
+    inlined = register_jitable(_nrt=False, forceinline=True, no_cfunc_wrapper=True, **_SETTINGS)
+    return cast(Function, inlined(function))

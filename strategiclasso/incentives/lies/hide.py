@@ -24,13 +24,19 @@ class Hide(Lie):
     kind: ClassVar[str] = "hide"
 
     def proposals(self, problem: Problem) -> Iterator[Floats]:
-        limits, menus = problem.limits, _menus(problem.limits)
+        limits, hidden = problem.limits, problem.moves_to(problem.limits.default)
+        outside = (problem.x < limits.lower) | (problem.x > limits.upper)
+        matters = (problem.curvature.diagonal() > 0) | outside.any(axis=0)
+        menus = []
+        for menu in _menus(limits):
+            if matters[menu.columns].any():
+                menus.append(menu)
+            else:
+                hidden[:, menu.columns] = 0.0
         if not menus:
             return
-        hidden = problem.moves_to(limits.default)
         yield discrete.choose(problem, menus, hidden, or_truth=True)
         if self.searched(limits):
-            outside = (problem.x < limits.lower) | (problem.x > limits.upper)
             yield discrete.choose(problem, menus, hidden * outside, or_truth=True)
 
     def ceiling(self, problem: Problem) -> Floats:
