@@ -1,7 +1,7 @@
 """Groups in play: who their members are, what they expect, and when they choose again."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -48,7 +48,9 @@ class Cohort:
         revisers = self.members.start + np.flatnonzero(revising)
         for part in batches(len(revisers), population.x.shape[1], IN_A_TURN):
             rows = revisers[part]
-            turn = Turn(number, rng, population, rows, self.members, self.forecast, self.memory)
+            turn = Turn(
+                number, rng, population, rows, self.group, self.members, self.forecast, self.memory
+            )
             yield rows, self.group.behaviour.decide(turn)
 
 
@@ -69,9 +71,18 @@ def populate(schedule: Schedule, seed: Seed) -> tuple[list[Cohort], Population]:
 def forecast(
     cohorts: Sequence[Cohort], game: Game, experiment: Experiment, fits: int, seed: Seed
 ) -> None:
-    """Give each group a fresh forecast of the experiment. Those with one prior share their fits."""
+    """Give each group a fresh forecast of the experiment.
+
+    Groups with one prior share their fits, and with the same lies and cost also their plan.
+    """
     priors = [cohort.group.prior for cohort in cohorts]
-    shares = [priors.index(prior) for prior in priors]
-    blocks = {first: imagine(experiment, priors[first], fits, seed) for first in set(shares)}
-    for cohort, first in zip(cohorts, shares, strict=True):
-        cohort.forecast = Forecast(blocks[first], game, cohort.group, seed)
+    stances = [(cohort.group.prior, cohort.group.lies, cohort.group.cost) for cohort in cohorts]
+    for place, cohort in enumerate(cohorts):
+        believer, twin = priors.index(priors[place]), stances.index(stances[place])
+        if twin < place:
+            cohort.forecast = cohorts[twin].forecast
+        elif believer < place:
+            cohort.forecast = replace(cohorts[believer].forecast, group=cohort.group)
+        else:
+            blocks = imagine(experiment, cohort.group.prior, fits, seed)
+            cohort.forecast = Forecast(blocks, game, cohort.group, seed)

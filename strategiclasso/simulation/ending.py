@@ -61,7 +61,7 @@ def outcome(rate: Floats, size: Floats, users: int) -> Outcome:
     if size[-1] > RUNAWAY:
         return "escalating"
     if len(rate) < _FEWEST_ROUNDS:
-        return "unsettled"
+        return "settled_at_truth" if len(rate) > 1 and not rate.any() else "unsettled"
     chance = 0.5 / np.sqrt(users)  # the most that a share varies by who happens to revise
     if _swings(rate, max(_SWING, 4 * chance)) >= 3:
         return "cycling"

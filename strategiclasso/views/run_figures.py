@@ -26,7 +26,7 @@ _FAMILIES = {
 }
 _BAND = (0.05, 0.95)
 _LOG_RANGE = 30  # a panel whose values span more than this factor gets a logarithmic axis
-_MOST_POINTS, _MOST_CAPTIONS, _MOST_LEGEND_ENTRIES = 200, 4, 12
+_MOST_POINTS, _MOST_CAPTIONS, _MOST_LEGEND_ENTRIES, _LONGEST_LABEL = 200, 4, 8, 32
 
 
 def _explained(family: str) -> str:
@@ -78,8 +78,15 @@ def _share_axis(panel: Axes, label: str) -> None:
 
 def _legend(panel: Axes) -> None:
     handles, labels = panel.get_legend_handles_labels()
-    if labels := [textwrap.fill(label, 32) for label in labels[:_MOST_LEGEND_ENTRIES]]:
-        panel.legend(handles[: len(labels)], labels, fontsize=9, framealpha=0.85, edgecolor="none")
+    if not labels:
+        return
+    shown = [
+        label if len(label) <= _LONGEST_LABEL else f"{label[:20]}…{label[-10:]}"
+        for label in labels[:_MOST_LEGEND_ENTRIES]
+    ]
+    title = f"The first {len(shown)} of {len(labels)}" if len(shown) < len(labels) else None
+    style: dict[str, Any] = {"fontsize": 9, "framealpha": 0.85, "edgecolor": "none"}
+    panel.legend(handles[: len(shown)], shown, title=title, **style).set_in_layout(False)
 
 
 def _over_rounds(panels: Sequence[Axes], rounds: pd.DataFrame, events: Sequence[Event]) -> None:
@@ -97,6 +104,8 @@ def _over_rounds(panels: Sequence[Axes], rounds: pd.DataFrame, events: Sequence[
     notes = [f"Dotted: {'; '.join(said)}."] if said else []
     if sizes.nunique() > 1:
         notes.append(f"The sample goes from {sizes.iloc[0]:,} to {sizes.iloc[-1]:,} rows.")
+    if rounds.groupby("replicate")["round"].max().nunique() > 1:
+        notes.append("A replicate that has stopped drops out of the means.")
     if _pooled(rounds) > 1:
         notes.append(f"Lines join means of {_pooled(rounds)} rounds.")
     if notes:
@@ -165,7 +174,8 @@ def gains_figure(result: Run) -> Figure:
     title = f"On average a user expects to gain {believed} a round by lying, and gains {realised}"
     figure, panels = chart(title, 1, 3, size=(10, 3.8))
     regret, losses, worth = panels
-    _by_group(regret, rounds.assign(share=100 * rounds["regret"] / rounds["stake"]), "share")
+    stake = rounds["stake"].where(rounds["stake"] > 0)
+    _by_group(regret, rounds.assign(share=100 * rounds["regret"] / stake), "share")
     tolerance = 100 * result.scenario.tolerance
     regret.axhline(tolerance, color=palette.GREY, linestyle="--", label="tolerance")
     regret.update_datalim([(0, tolerance)])

@@ -96,6 +96,16 @@ def test_the_scaled_lasso_escalates_and_stops_cleanly():
     assert len(model.rounds) == len(table)
 
 
+class Restless(sl.Behaviour):
+    def revise(self, turn):
+        return np.where(turn.reports == turn.x, 0.0, turn.x)
+
+
+def test_users_who_alternate_are_found_cycling():
+    changes = {"users.*.behaviour": Restless(), "users.*.revise": 0.99, "rounds": 12}
+    assert played(bayesians(changes)).ending.outcome == "cycling"
+
+
 def test_bandits_learn_the_enumerated_best_reports():
     """Users with x = 1 gain 3/8 by reporting 0, and users with x = 0 lose by reporting 1."""
     bandits = {"behaviour": "bandit(patience=300)", "revise": 1.0, "count": 100}

@@ -37,17 +37,14 @@ class Turn:
     """All users of all groups, to be read and not changed."""
     rows: Ints
     """These users' rows in the population."""
+    group: Group
+    """Their prior, families of lies and cost."""
     members: slice
     """The rows of their whole group."""
     forecast: Forecast
     """What the group expects of the statistician, given the population's current reports."""
     memory: dict[str, Any]
     """Whatever the behaviour keeps for this group from turn to turn."""
-
-    @property
-    def group(self) -> Group:
-        """Their prior, families of lies and cost."""
-        return self.forecast.group
 
     @property
     def limits(self) -> Limits:
