@@ -67,7 +67,7 @@ class Contender:
     def gain(self) -> Estimate:
         """The held-out gain by lying, as a share of the stake, in the group where it is largest."""
         groups = self.judgement.groups
-        shares = [Estimate.of(np.divide(g.gain.blocks, g.stake or np.inf)) for g in groups]
+        shares = [Estimate.of([x / (g.stake or np.inf) for x in g.gain.blocks]) for g in groups]
         return max(shares, key=lambda share: share.mean)
 
 

@@ -17,7 +17,7 @@ FILES: dict[str, Callable[[Comparison], str | bytes]] = {
     "report.html": present.report,
     "frontier.png": present.picture,
     "compare.csv": lambda result: exports.csv(result.table),
-    "compare.tex": lambda result: exports.latex(tables.whole(result)),
+    "compare.tex": tables.latex,
     "compare.json": present.json_file,
     "curves.csv": lambda result: exports.csv(result.curves),
     "rounds.csv": lambda result: exports.csv(result.rounds),
@@ -52,12 +52,11 @@ def _group_blocks(result: Comparison, place: int) -> list[Block]:
         pictures.append(_picture(result, "along_lambda", group.name))
     if not result.rounds.empty:
         pictures.append(_picture(result, "deviations", group.name))
-    paired = [tables.differences(result, place)] if len(result.contenders) > 1 else []
     return [
         Heading(words.group_heading(group)),
-        tables.of_group(result, place),
-        *paired,
-        Detail(pictures),
+        tables.incentives(result, place),
+        tables.accuracy(result, place),
+        Detail([*pictures, tables.gains(result, place)]),
     ]
 
 

@@ -127,7 +127,7 @@ def along_lambda(result: Comparison, group: str) -> Figure:
     estimators = list(dict.fromkeys(curves["estimator"]))
     first = curves[curves["estimator"] == estimators[0]]
     best = first["lambda"][first["truthful_loss"].idxmin()]
-    title = f"Loss and regret along λ: {estimators[0]} is most accurate near λ = {best:.2g}"
+    title = f"Of the values shown, λ = {best:.2g} makes {estimators[0]} most accurate"
     figure, panels = _chart(result, group, title, 2, len(estimators), height=6.2)
     above, below = panels[: len(estimators)], panels[len(estimators) :]
     losses, bounds = (

@@ -1,10 +1,12 @@
 """A comparison's tables, for the terminal, the report and LaTeX."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from strategiclasso.incentives.estimate import Estimate
 from strategiclasso.incentives.finding import Finding
 from strategiclasso.studies.compare import Comparison, Contender
+from strategiclasso.views import exports
 from strategiclasso.views.numbers import number, percent, span
 from strategiclasso.views.page import Table
 
@@ -48,15 +50,17 @@ def of_group(result: Comparison, place: int) -> Table:
     return Table(columns, rows, caption, labels=2)
 
 
-def whole(result: Comparison) -> Table:
-    """All the groups in one table, whose caption explains its columns."""
-    groups = result.scenario.users
-    parts = [of_group(result, place) for place in range(len(groups))]
-    caption = f"Statisticians compared on the same {result.fits:,} samples. {columns_note(result)}"
-    if len(groups) == 1:
-        return replace(parts[0], caption=f"{caption} {parts[0].caption}")
-    rows = [[g.name, *row] for g, part in zip(groups, parts, strict=True) for row in part.rows]
-    return Table(["group", *parts[0].columns], rows, caption, labels=3)
+def latex(result: Comparison) -> str:
+    """A table for each group, set narrowly enough for an article's page."""
+    text = ""
+    for place, group in enumerate(result.scenario.users):
+        table = of_group(result, place)
+        caption = (
+            f"Statisticians compared on the same {result.fits:,} samples, for the group "
+            f"{group.name}. {columns_note(result)} {table.caption}"
+        )
+        text += exports.latex(replace(table, caption=caption))
+    return text.replace(r"\small", r"\footnotesize\setlength{\tabcolsep}{2.5pt}")
 
 
 def columns_note(result: Comparison) -> str:
@@ -80,14 +84,47 @@ def interval(difference: Estimate) -> str:
     return span(signed(difference.interval.lower), signed(difference.interval.upper))
 
 
-def differences(result: Comparison, place: int) -> Table:
-    """Each contender minus the reference."""
-    base, rows = result.reference.judgement.groups[place], []
-    for each in result.contenders:
-        if each is not result.reference:
-            found = each.judgement.groups[place]
-            loss, gain = found.truthful_loss - base.truthful_loss, found.gain - base.gain
-            cells = signed(loss.mean), interval(loss), signed(gain.mean), interval(gain)
-            rows.append([label(result, each), *cells])
-    columns = ["policy", "loss", "95% interval", "gain by lying", "95% interval"]
-    return Table(columns, rows, f"Paired differences from {result.reference.name}.")
+def _only(table: Table, columns: Sequence[str]) -> Table:
+    kept = [at for at, column in enumerate(table.columns) if column in ("policy", *columns)]
+    rows = [[row[at] for at in kept] for row in table.rows]
+    return replace(table, columns=[table.columns[at] for at in kept], rows=rows)
+
+
+def _paired(result: Comparison, place: int, measure: str) -> list[str]:
+    """For each contender, the interval of a finding's measure minus the reference's."""
+    base = getattr(result.reference.judgement.groups[place], measure)
+    return [
+        ""
+        if each is result.reference
+        else interval(getattr(each.judgement.groups[place], measure) - base)
+        for each in result.contenders
+    ]
+
+
+def incentives(result: Comparison, place: int) -> Table:
+    """The half of a group's table that is about lying. Each half fits 80 columns."""
+    return _only(of_group(result, place), ["verdict", "regret", "gaining", "lying"])
+
+
+def accuracy(result: Comparison, place: int) -> Table:
+    """The other half, with each loss's difference from the reference's."""
+    half = _only(of_group(result, place), ["λ", "size", "loss"])
+    differences = _paired(result, place, "truthful_loss")
+    return Table(
+        [*half.columns, "difference"],
+        [[*row, cell] for row, cell in zip(half.rows, differences, strict=True)],
+        f"Accuracy. Differences in loss from {result.reference.name} are paired 95% intervals.",
+    )
+
+
+def gains(result: Comparison, place: int) -> Table:
+    """What the best lie found gains, and its difference from the reference's."""
+    rows = [
+        [label(result, each), number(each.judgement.groups[place].gain.mean), difference]
+        for each, difference in zip(result.contenders, _paired(result, place, "gain"), strict=True)
+    ]
+    caption = (
+        "The held-out gain of the best lie found. Differences from "
+        f"{result.reference.name} are paired 95% intervals."
+    )
+    return Table(["policy", "gain", "difference"], rows, caption)

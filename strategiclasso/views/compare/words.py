@@ -29,8 +29,8 @@ def reason(best: Recommendation) -> str:
     choice, several = best.choice, len(best.choice.judgement.groups) > 1
     if best.certified:
         said = (
-            "Truth-telling is an equilibrium under it, and no useful model of which that is "
-            "certified is clearly more accurate."
+            "Truth-telling is an equilibrium under it, and no other useful, certified "
+            "contender is clearly more accurate."
         )
     else:
         said = (
@@ -112,6 +112,12 @@ def notes(result: Comparison) -> list[Block]:
         said.append(
             f"{tables.IN_UNITS} marks a contender whose results may change with the units of the "
             "table's columns."
+        )
+    own = result.scenario.statistician
+    if not result.rounds.empty and (own.growth or own.feedback or result.scenario.events):
+        said.append(
+            f"Verdicts are for {result.scenario.world.n:,} truthful rows; growth, feedback and "
+            "events affect only the rounds."
         )
     if any(each.proxied for each in contenders):
         said.append(
