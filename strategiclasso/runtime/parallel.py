@@ -121,12 +121,16 @@ def _mapped(
     *,
     in_order: bool,
 ) -> Iterator[tuple[Task, Any]]:
-    """Each task with its outcome. Only a few for each worker are under way at any time."""
+    """Each task with its outcome. Only a few for each worker are under way at any time.
+
+    A task's error is raised as soon as it happens, even while earlier tasks still run.
+    """
     if engine is None:
         yield from ((task, _alone(function, task)) for task in tasks)
         return
     waiting = iter(tasks)
     started: dict[Any, Task] = {}
+    outcomes: dict[Any, Any] = {}
     finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
     with engine.running(functools.partial(_alone, function)) as submit:
         try:
@@ -135,20 +139,22 @@ def _mapped(
                 fresh = list(itertools.islice(waiting, room))
                 for future, task in zip(submit(fresh), fresh, strict=True):
                     started[future] = task
-                    if not in_order:
-                        future.add_done_callback(finished.put)
+                    future.add_done_callback(finished.put)
                 if not started:
                     return
-                future = next(iter(started)) if in_order else finished.get()
-                try:
-                    outcome = engine.outcome(future)
-                except WorkerLost as lost:
-                    if in_order:
-                        raise
-                    outcome = lost
-                yield started.pop(future), outcome
+                while (due := next(iter(started if in_order else outcomes), None)) not in outcomes:
+                    future = finished.get()
+                    try:
+                        outcomes[future] = engine.outcome(future)
+                    except WorkerLost as lost:
+                        if in_order:
+                            raise
+                        outcomes[future] = lost
+                yield started.pop(due), outcomes.pop(due)
         finally:
-            started.clear()  # a traceback keeps this frame, and a cluster a future's task
+            # A traceback keeps this frame, and a cluster keeps the task of every live future.
+            started.clear()
+            outcomes.clear()
 
 
 def locally(

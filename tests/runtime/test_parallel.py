@@ -38,11 +38,12 @@ def test_a_task_has_one_blas_thread_and_maps_in_its_own_thread():
         assert all(parallel.locally(inside, range(2)))
 
 
-def test_a_failure_stops_the_tasks_that_are_running():
-    running, stopped = threading.Event(), threading.Event()
+@pytest.mark.parametrize("failing", [0, 1])
+def test_a_failure_stops_the_tasks_that_are_running(failing):
+    running, stopped, completed = (threading.Event() for _ in range(3))
 
     def work(task):
-        if task == 0:
+        if task == failing:
             running.wait(30)
             raise InputError("no")
         running.set()
@@ -50,12 +51,13 @@ def test_a_failure_stops_the_tasks_that_are_running():
             for _ in range(60_000):
                 checkpoint()
                 time.sleep(0.001)
+            completed.set()
         finally:
             stopped.set()
 
     with parallel.workers(2), pytest.raises(InputError):
         list(parallel.locally(work, range(2)))
-    assert stopped.wait(30)
+    assert stopped.wait(30) and not completed.is_set()
 
 
 def test_an_object_that_cannot_travel_gives_one_error():
