@@ -204,6 +204,14 @@ def test_the_rule(made_up):
     assert recommend([certified, own]).choice is own
 
 
+def test_gains_within_the_tolerance_are_not_worth_any_accuracy(made_up):
+    allowed = 0.01 * made_up("any", "undecided", 0.1, 0.0).judgement.groups[0].stake
+    least = made_up("least", "undecided", 0.5, 0.3 * allowed)
+    within = made_up("within", "undecided", 0.4, 0.9 * allowed)
+    beyond = made_up("beyond", "undecided", 0.3, 1.1 * allowed)
+    assert recommend([least, within, beyond]).choice is within
+
+
 def test_curves_and_rounds_are_those_of_check_and_run():
     scenario = small(replicates=2)
     result = sl.compare(scenario, "paper,ols", fits=64)

@@ -13,8 +13,9 @@ from strategiclasso.scenario.scenario import Scenario
 RULE = (
     "Of the useful models (informative, and no worse than a constant), take the most accurate one "
     "under which truth-telling is a certified equilibrium. If there is none, take the most "
-    "accurate of those under which lying gains least, as far as a paired test can tell. The "
-    "scenario's own statistician wins a tie."
+    "accurate of those under which the best lie found gains less than the tolerance or, failing "
+    "that, gains least as far as a paired test can tell. The scenario's own statistician wins a "
+    "tie."
 )
 
 
@@ -70,6 +71,11 @@ class Contender:
         shares = [Estimate.of([x / (g.stake or np.inf) for x in g.gain.blocks]) for g in groups]
         return max(shares, key=lambda share: share.mean)
 
+    @property
+    def unrefuted(self) -> bool:
+        """Whether the best lie found gains less than the tolerance, which certifies nothing."""
+        return self.gain.interval.upper <= self.judgement.tolerance
+
 
 @dataclass(frozen=True)
 class Recommendation:
@@ -111,7 +117,9 @@ def recommend(contenders: Sequence[Contender]) -> Recommendation | None:
     if not useful:
         return None
     certified = [each for each in useful if each.judgement.verdict == "equilibrium"]
-    tied = _least(certified or _least(useful, lambda each: each.gain), lambda each: each.loss)
+    unrefuted = [each for each in useful if each.unrefuted]
+    honest = certified or unrefuted or _least(useful, lambda each: each.gain)
+    tied = _least(honest, lambda each: each.loss)
     choice = next((each for each in tied if each.current), tied[0])
     return Recommendation(
         choice,

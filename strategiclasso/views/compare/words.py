@@ -33,8 +33,13 @@ def reason(best: Recommendation) -> str:
             "contender is clearly more accurate."
         )
     else:
+        lead = (
+            "No clearly more accurate model keeps the gain within the tolerance"
+            if choice.unrefuted
+            else "No useful model leaves users clearly less to gain"
+        )
         said = (
-            f"No useful model leaves users clearly less to gain: the best lie found gains "
+            f"{lead}: the best lie found gains "
             f"{percent(max(choice.gain.mean, 0.0))} of the stake, and its verdict is "
             f"{choice.judgement.verdict}."
         )
