@@ -10,6 +10,7 @@ import numpy as np
 
 import strategiclasso as sl
 from strategiclasso.runtime import parallel
+from strategiclasso.studies.run import play
 from tests import known
 
 SEEDS = int(sys.argv[1]) if len(sys.argv) > 1 else 200
@@ -32,8 +33,6 @@ def row(name, scenario, regret, fits=None):
 
 
 def deviation(name, scenario):
-    from strategiclasso.studies.run import play
-
     rates = over_seeds(lambda each: play(each).deviation_rate.mean(), scenario)
     print(f"| {name} | {np.mean(rates):.2%} | {np.max(rates):.2%} |", flush=True)
 
@@ -49,6 +48,5 @@ if __name__ == "__main__":
     print("\n| Best-responders facing a truthful statistician | Mean deviation rate | Worst seed |")
     print("|---|---|---|")
     for p, fits in ((10, 400), (100, 64)):
-        behaviour = {"kind": "best_response", "fits": fits}
-        changes = {"rounds": 2, "users.*.revise": 1.0, "users.*.behaviour": behaviour}
+        changes = {"rounds": 2, "round_fits": fits, "users.*.revise": 1.0}
         deviation(f"p = {p}, {fits} fits", known.truthful(p=p, n=50)[0].replace(changes))

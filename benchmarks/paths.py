@@ -23,6 +23,8 @@ from lasso_peers import (
 )
 from threadpoolctl import threadpool_limits
 
+from strategiclasso.estimation import Policy, Procedure
+
 STANDARD = [
     Shape(100, 100, 8),
     Shape(200, 250, 8),
@@ -44,8 +46,6 @@ OTHERS = [
 
 def table(shapes: list[Shape], peers: dict[str, Peer], target: float) -> None:
     """Race every peer on every shape."""
-    from strategiclasso.estimation import Policy, Procedure
-
     paper = Policy.parse("paper")
     ours = Procedure("lasso", paper, standardize=True, intercept=False)
     names = "ours, alone", "ours, in a batch", "speed-up, alone", "speed-up, in a batch"

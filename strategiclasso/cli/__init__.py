@@ -4,6 +4,8 @@ A command's module imports nothing heavy until it runs, so that `--help` is inst
 """
 
 import importlib
+import io
+import sys
 from typing import Any
 
 import click
@@ -25,6 +27,11 @@ COMMANDS = (
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:  # type: ignore[override]
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows could not carry λ or β
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().main(*args, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

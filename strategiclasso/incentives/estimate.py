@@ -1,7 +1,8 @@
 """Means of independent blocks, with Student's t bounds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import SupportsFloat
 
 import numpy as np
 from scipy.special import stdtrit
@@ -25,7 +26,7 @@ class Estimate:
     blocks: tuple[float, ...]
 
     @classmethod
-    def of(cls, values: Sequence[float]) -> "Estimate":
+    def of(cls, values: Iterable[SupportsFloat]) -> "Estimate":
         """The estimate from independent, identically distributed values."""
         return cls(tuple(float(value) for value in values))
 

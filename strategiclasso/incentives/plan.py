@@ -84,8 +84,8 @@ def _validated_penalty(lie: Lie, halves: Sequence[Problem], weights: Floats) -> 
         gain = expected = forfeited = 0.0
         for chooser, scorer in (halves, halves[::-1]):
             response = lie.best_response(chooser.penalised(penalty))
-            gain += weights @ scorer.gain(response.moves)
-            expected += weights @ response.gain
+            gain += float(weights @ scorer.gain(response.moves))
+            expected += float(weights @ response.gain)
             forfeited += penalty * weights @ np.sum(response.moves**2, axis=1)
         if gain > most * 1.0001 or gain == most == 0:  # users rarer than these may still gain
             best, most = penalty, gain

@@ -152,7 +152,7 @@ class Model(mesa.Model):
         return ending(self.rounds, since=max(events, default=0))
 
     def close(self) -> None:
-        """Release the agents and their arrays, which Mesa 3.3 would keep for ever.
+        """Release the model, its agents and their arrays, which Mesa 3.3 would keep for ever.
 
         `rounds`, `traces` and `ending` remain.
         """
@@ -160,3 +160,4 @@ class Model(mesa.Model):
         self.remove_all_agents()
         for name in ("users", "statistician", "cohorts", "population", "_forecast_of"):
             self.__dict__.pop(name, None)
+        getattr(mesa.Agent, "_ids", {}).pop(self, None)  # Mesa 3.3's counters, keyed by model

@@ -18,7 +18,7 @@ _EXAMPLES = {
     "p": "30",
     "new_users": '{ kind = "t", df = 3 }',
     "policy": '"cv"',
-    "proxy": "true",
+    "proxy": '{ prior = "sparse" }',
     "domain": '"range"',
     "default": '"typical"',
     "effort": "0.01",

@@ -70,3 +70,9 @@ def test_the_verdict_in_words(command):
         assert phrase in said
     assert "delete cookies" in said
     assert "best report" in said
+
+
+def test_output_survives_a_pipe_that_cannot_carry_greek(tmp_path):
+    words = ["check", "two_point", "--fits", "32", "--out", str(tmp_path)]
+    done = CliRunner(charset="ascii").invoke(main, words, catch_exceptions=False)
+    assert "±" in done.stdout_bytes.decode("utf-8")

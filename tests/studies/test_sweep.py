@@ -181,19 +181,21 @@ def test_a_cell_with_a_python_object_is_never_stored(tmp_path):
     assert len(contents(tmp_path)) == 1
 
 
-def test_a_finished_cell_leaves_no_arrays_behind():
-    def traced(work):
+@pytest.mark.parametrize("rounds", [False, True])
+def test_a_finished_cell_leaves_no_arrays_behind(rounds):
+    def kept(cells):
         gc.collect()
         gc.disable()  # so that reference cycles show too
         tracemalloc.start()
         try:
-            work()
-            return tracemalloc.get_traced_memory()[1]
+            sl.sweep(small(), {"seed": range(cells)}, rounds=rounds, jobs=1)
+            arrays = tracemalloc.DomainFilter(True, np.lib.tracemalloc_domain)
+            return sum(
+                each.size for each in tracemalloc.take_snapshot().filter_traces([arrays]).traces
+            )
         finally:
             tracemalloc.stop()
             gc.enable()
 
-    scenario = small()
-    sl.sweep(scenario, SIZES, jobs=1)
-    few, many = (traced(lambda k=k: sl.sweep(scenario, {"seed": range(k)}, jobs=1)) for k in (1, 6))
-    assert many - few < 5 * 20_000  # one cell's users alone take 2,048 × 7 × 8 bytes
+    kept(1)  # fills the caches
+    assert kept(6) < 2048 * 7 * 8  # the users of one cell
