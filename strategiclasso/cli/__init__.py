@@ -27,7 +27,7 @@ COMMANDS = (
 
 
 class _Commands(click.Group):
-    def main(self, *args: Any, **options: Any) -> Any:  # type: ignore[override]
+    def main(self, *args: Any, **options: Any) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows could not carry λ or β
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         return super().main(*args, **options)
