@@ -13,6 +13,7 @@ from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
+import numpy as np
 import scipy.linalg  # noqa: F401  (loads SciPy's BLAS before the controller looks for it)
 from threadpoolctl import ThreadpoolController
 
@@ -24,6 +25,10 @@ Outcome = TypeVar("Outcome")
 
 MOST_JOBS = 1024
 _TASKS_A_WORKER = 4  # started or finished, but not yet taken by the caller
+
+# glibc hands freed memory back to the system, and faults it in again for the next batch, until it
+# has seen one block this large freed (mallopt(3), M_MMAP_THRESHOLD). The block is never touched.
+np.empty(31 << 20, np.uint8)
 
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 _cluster: ContextVar[Engine | None] = ContextVar("cluster", default=None)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from strategiclasso.runtime.arrays import Floats
 
-_CHUNK = 1 << 16  # numbers transformed at a time, so that they stay in the processor's cache
+_CHUNK = 1 << 17  # at a time: few enough for the cache, enough to keep threads off the lock
 _FAR_TAIL = 1 << 12  # below this, a 32-bit integer has too few digits
 
 
