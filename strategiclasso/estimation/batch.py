@@ -4,7 +4,15 @@ import numpy as np
 
 from strategiclasso.estimation.active_set import ActiveSet, Problem, empty_active_set
 from strategiclasso.estimation.fits import Path
-from strategiclasso.estimation.fold import Data, Fold, Settings, add_errors, hold_out, remainder
+from strategiclasso.estimation.fold import (
+    TESTED,
+    Data,
+    Fold,
+    Settings,
+    add_errors,
+    hold_out,
+    remainder,
+)
 from strategiclasso.estimation.gram import Gram, clear, complete, empty_gram
 from strategiclasso.estimation.moments import Moments
 from strategiclasso.estimation.solver import TOLERANCE, Solution, solve_path
@@ -41,7 +49,7 @@ def lasso_paths(
     variance, covariance, slack = np.empty((3, p))
     weights = np.empty((1 + length * conservative, p))
     held_out = np.empty((largest, p)), np.empty(largest)
-    testing = np.empty((p, largest)), np.empty((p, length)), np.empty((largest, length))
+    testing = np.empty((p, TESTED)), np.empty((p, length)), np.empty((TESTED, length))
     mse, df = np.empty((2, batch, length))
     out = Solution(np.empty((batch, length, p)), mse, df, np.ones((batch, length), np.bool_))
     errors = np.zeros((batch, count, length))

@@ -3,16 +3,17 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba import uint64
 
-from strategiclasso.estimation.active_set import (
-    DEPENDENT,
-    ROUNDING,
-)
+from strategiclasso.estimation.active_set import DEPENDENT, ROUNDING
 from strategiclasso.estimation.blas import multiply
 from strategiclasso.estimation.gram import Gram
 from strategiclasso.estimation.moments import add_products
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.compiled import inner
+
+TESTED = 48
+"""The held-out rows predicted at a time, so that their predictions stay in the cache."""
 
 
 class Settings(NamedTuple):
@@ -110,14 +111,19 @@ def add_errors(
         j = chosen[c]
         for at in range(len(coef)):
             fold.coef[c, at] = coef[at, j]
-        for i in range(held):
-            fold.columns[c, i] = fold.x[i, j] - gram.mean[j]
-    for i in range(held):
-        for at in range(len(coef)):
-            predictions[i, at] = y_mean - fold.y[i]
-    for first in range(0, used, 128):
-        columns, part = fold.columns[first:], fold.coef[first : min(first + 128, used)]
-        multiply(columns, part, predictions[:held], True, False, gram.arguments)
-    for i in range(held):
-        for at in range(len(coef)):
-            errors[at] += predictions[i, at] ** 2 * (1 / held)
+    for start in range(0, held, TESTED):
+        rows = min(TESTED, held - start)
+        x, y = fold.x[start:], fold.y[start:]
+        for c in range(used):
+            j = uint64(chosen[c])
+            for i in range(rows):
+                fold.columns[c, i] = x[i, j] - gram.mean[j]
+        for i in range(rows):
+            for at in range(len(coef)):
+                predictions[i, at] = y_mean - y[i]
+        for first in range(0, used, 128):
+            columns, part = fold.columns[first:], fold.coef[first : min(first + 128, used)]
+            multiply(columns, part, predictions[:rows], True, False, gram.arguments)
+        for i in range(rows):
+            for at in range(len(coef)):
+                errors[at] += predictions[i, at] ** 2 * (1 / held)

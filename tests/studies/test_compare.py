@@ -210,6 +210,8 @@ def test_gains_within_the_tolerance_are_not_worth_any_accuracy(made_up):
     within = made_up("within", "undecided", 0.4, 0.9 * allowed)
     beyond = made_up("beyond", "undecided", 0.3, 1.1 * allowed)
     assert recommend([least, within, beyond]).choice is within
+    own = made_up("own", "undecided", 0.45, 0.5 * allowed, current=True)
+    assert recommend([least, within, beyond, own]).choice is own
 
 
 def test_curves_and_rounds_are_those_of_check_and_run():

@@ -13,9 +13,9 @@ from strategiclasso.scenario.scenario import Scenario
 RULE = (
     "Of the useful models (informative, and no worse than a constant), take the most accurate one "
     "under which truth-telling is a certified equilibrium. If there is none, take the most "
-    "accurate of those under which the best lie found gains less than the tolerance or, failing "
-    "that, gains least as far as a paired test can tell. The scenario's own statistician wins a "
-    "tie."
+    "accurate of those under which the best lie found gains less than the tolerance and no more "
+    "than now or, failing that, gains least. Paired tests tell ties, and the scenario's own "
+    "statistician wins them."
 )
 
 
@@ -117,7 +117,12 @@ def recommend(contenders: Sequence[Contender]) -> Recommendation | None:
     if not useful:
         return None
     certified = [each for each in useful if each.judgement.verdict == "equilibrium"]
-    unrefuted = [each for each in useful if each.unrefuted]
+    now = [each.gain for each in useful if each.current]
+    unrefuted = [
+        each
+        for each in useful
+        if each.unrefuted and all((each.gain - gain).interval.lower <= 0 for gain in now)
+    ]
     honest = certified or unrefuted or _least(useful, lambda each: each.gain)
     tied = _least(honest, lambda each: each.loss)
     choice = next((each for each in tied if each.current), tied[0])

@@ -34,7 +34,7 @@ def reason(best: Recommendation) -> str:
         )
     else:
         lead = (
-            "No clearly more accurate model keeps the gain within the tolerance"
+            "No clearly more accurate model keeps the gain as low"
             if choice.unrefuted
             else "No useful model leaves users clearly less to gain"
         )
