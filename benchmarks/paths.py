@@ -44,8 +44,8 @@ OTHERS = [
 ]
 
 
-def table(shapes: list[Shape], peers: dict[str, Peer], target: float) -> None:
-    """Race every peer on every shape."""
+def table(shapes: list[Shape], peers: dict[str, Peer], target: float) -> list[list[float]]:
+    """Race every peer on every shape, and give our speed-ups: alone, and in a batch."""
     paper = Policy.parse("paper")
     ours = Procedure("lasso", paper, standardize=True, intercept=False)
     names = "ours, alone", "ours, in a batch", "speed-up, alone", "speed-up, in a batch"
@@ -70,19 +70,18 @@ def table(shapes: list[Shape], peers: dict[str, Peer], target: float) -> None:
     print_summary("Alone", [ratio[0] for ratio in ratios])
     print_summary("In a batch", [ratio[1] for ratio in ratios])
     print()
+    return ratios
 
 
-def main() -> None:
+def tables(target: float = 1e-6) -> list[list[list[float]]]:
     """Print the table of standard shapes, then the table of others."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--gap", type=float, default=1e-6, help="the peers' relative duality gap")
-    target = parser.parse_args().gap
     with r_glmnet() as r:
         peers = r | python_peers()
         with threadpool_limits(1):
-            table(STANDARD, peers, target)
-            table(OTHERS, peers, target)
+            return [table(shapes, peers, target) for shapes in (STANDARD, OTHERS)]
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--gap", type=float, default=1e-6, help="the peers' relative duality gap")
+    tables(parser.parse_args().gap)

@@ -12,6 +12,7 @@ from strategiclasso.incentives.experiment import Experiment
 from strategiclasso.incentives.game import Game
 from strategiclasso.incentives.limits import Reports
 from strategiclasso.incentives.verdict import FEWEST_FITS, MOST_FITS
+from strategiclasso.runtime import progress
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Kind
 from strategiclasso.runtime.options import Whole, explained, under
@@ -107,6 +108,8 @@ class Scenario(PlayOptions):
         """Read a TOML file, or the bundled scenario of this name."""
         path = files.locate(source)
         tables = files.read(path)
+        if not tables:
+            progress.note(f"{path} sets no key, so every key has its default.")
         if isinstance(table := _table_of(tables), dict) and isinstance(table.get("path"), str):
             table["path"] = str(path.parent / Path(table["path"]).expanduser())
         return cls(**tables)

@@ -3,7 +3,8 @@
 All text in a block is plain text: every renderer escapes it.
 """
 
-from collections.abc import Callable, Sequence
+import pkgutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -47,10 +48,16 @@ class Table:
 
 @dataclass(frozen=True)
 class Picture:
-    """A figure, drawn only where it is shown."""
+    """A figure, drawn only where it is shown, because matplotlib is slow to import."""
 
-    draw: Callable[[], "Figure"]
+    function: str
+    """That which draws it, as `module:name` within `views`."""
+    arguments: tuple[object, ...]
     caption: str
+
+    def draw(self) -> "Figure":
+        """The figure."""
+        return pkgutil.resolve_name(f"strategiclasso.views.{self.function}")(*self.arguments)
 
 
 @dataclass(frozen=True)

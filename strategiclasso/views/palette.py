@@ -1,7 +1,7 @@
 """One colour for one thing, everywhere. All are from Okabe and Ito's colour-blind-safe set."""
 
 BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
-SKY, PURPLE, YELLOW, GREY, BLACK = "#56B4E9", "#CC79A7", "#F0E442", "#8C8C8C", "#1A1A1A"
+SKY, PURPLE, GREY, BLACK = "#56B4E9", "#CC79A7", "#8C8C8C", "#1A1A1A"
 
 TRUTH, LYING = BLUE, VERMILION
 VERDICTS = {"equilibrium": TRUTH, "not_equilibrium": LYING, "undecided": GREY}

@@ -9,9 +9,9 @@ import pytest
 
 import strategiclasso as sl
 from strategiclasso.views.figures import png
-from strategiclasso.views.sweep_figures import regret_curves
-from strategiclasso.views.sweep_summary import Summary
-from strategiclasso.views.sweep_tables import latex, tables
+from strategiclasso.views.sweep.figures import regret_curves
+from strategiclasso.views.sweep.summary import Summary
+from strategiclasso.views.sweep.tables import latex, tables
 from tests.every_command import small
 
 POLICIES = {"statistician.policy": ("paper", "cv", "fixed(value=0.1)")}

@@ -104,9 +104,8 @@ WORLD = sl.Scenario(
     world={"beta": [1.0, -2.0, 0.0], "intercept": 7.0, "attributes": "normal(mean=1, toeplitz=0.3)"}
 ).world.build()
 PRIORS = [
-    *map(
-        Prior.parse, ["informed", "noisy", "gaussian(mean=1)", "sparse(nonzero=2, sd=3)", "point"]
-    ),
+    *(kind() for name, kind in Prior.kinds().items() if name != "bootstrap"),  # it needs a table
+    *map(Prior.parse, ["gaussian(mean=1)", "sparse(nonzero=2, sd=3)"]),
     Prior.parse("mixture(components=[informed, sparse(nonzero=1)], weights=[0.3, 0.7])"),
 ]
 

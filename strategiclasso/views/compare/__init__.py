@@ -1,6 +1,5 @@
 """The view of `compare`."""
 
-import importlib
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
@@ -38,11 +37,7 @@ _CAPTIONS = {
 
 
 def _picture(result: Comparison, name: str, *more: str) -> Picture:
-    def draw() -> Any:
-        figures = importlib.import_module("strategiclasso.views.compare.figures")
-        return getattr(figures, name)(result, *more)
-
-    return Picture(draw, _CAPTIONS[name])
+    return Picture(f"compare.figures:{name}", (result, *more), _CAPTIONS[name])
 
 
 def _group_blocks(result: Comparison, place: int) -> list[Block]:

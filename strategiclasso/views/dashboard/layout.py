@@ -15,8 +15,8 @@ from strategiclasso.views.figures import png
 from strategiclasso.views.numbers import number, percent, ratio
 from strategiclasso.views.page import Block, Table, Text
 from strategiclasso.views.page import Page as Blocks
-from strategiclasso.views.run_figures import rounds_figure
-from strategiclasso.views.run_words import ENDINGS
+from strategiclasso.views.run.figures import rounds_figure
+from strategiclasso.views.run.words import ENDINGS
 from strategiclasso.views.verdict import cautions, headline, share_of
 
 _NOTE = Text(

@@ -1,15 +1,12 @@
 """The view of `reproduce`."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from strategiclasso.studies.reproduce import Reproduction
 from strategiclasso.views import exports, families, present
 from strategiclasso.views.page import Block, Detail, Heading, Page, Picture
 from strategiclasso.views.reproduce import tables, words
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 FILES = {
     "tables.csv": lambda result: exports.csv(result.tables),
@@ -33,28 +30,17 @@ def document(result: Reproduction) -> dict[str, Any]:
     }
 
 
-def _agreement_figure(result: Reproduction) -> "Figure":
-    from strategiclasso.views.reproduce.figures import agreement_figure
-
-    return agreement_figure(result)
-
-
-def _gains_figure(result: Reproduction) -> "Figure":
-    from strategiclasso.views.reproduce.figures import gains_figure
-
-    return gains_figure(result)
-
-
 def page(result: Reproduction) -> Page:
     """Both findings and why they hold, then each design's tables."""
     blocks: list[Block] = [words.reproduced(result), words.untested(result)]
     blocks += words.cautions(result)
     if result.agreement.numbers:
         caption = "Each of our numbers against the printed one, with its 95% interval."
-        blocks.append(Picture(lambda: _agreement_figure(result), caption))
+        blocks.append(Picture("reproduce.figures:agreement_figure", (result,), caption))
     blocks += [
         Picture(
-            lambda: _gains_figure(result),
+            "reproduce.figures:gains_figure",
+            (result,),
             "What users gain in each cell. A family's lie is chosen on some fits and scored on "
             "others; bars are 95% intervals.",
         ),

@@ -18,7 +18,7 @@ from strategiclasso.studies.sweep.grid import Label
 from strategiclasso.views import palette
 from strategiclasso.views.figures import chart, plain
 from strategiclasso.views.numbers import percent, span
-from strategiclasso.views.sweep_summary import Summary, shown
+from strategiclasso.views.sweep.summary import Summary, shown
 
 MOST_PANELS, MOST_CURVES = 12, 8
 

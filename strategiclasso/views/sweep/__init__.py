@@ -1,21 +1,19 @@
 """The view of `sweep`."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from strategiclasso.incentives.verdict import FITS_TO_CERTIFY
 from strategiclasso.studies.sweep import Sweep
-from strategiclasso.views import exports, present, sweep_tables
+from strategiclasso.views import exports, present
 from strategiclasso.views.page import Block, Detail, Heading, Page, Picture, Table, Text
-from strategiclasso.views.sweep_summary import Summary, shown
+from strategiclasso.views.sweep import tables
+from strategiclasso.views.sweep.summary import Summary, shown
 from strategiclasso.views.verdict import TONES, covered
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 FILES = {
     "sweep.csv": lambda result: exports.csv(result.table),
-    "sweep.tex": lambda result: sweep_tables.latex(Summary.of(result)),
+    "sweep.tex": lambda result: tables.latex(Summary.of(result)),
     "sweep.png": present.picture,
     "report.html": present.report,
 }
@@ -40,16 +38,11 @@ def document(result: Sweep) -> dict[str, Any]:
     }
 
 
-def _figure(summary: Summary, *, phases: bool) -> "Figure":
-    from strategiclasso.views.sweep_figures import phase_diagram, regret_curves
-
-    return phase_diagram(summary) if phases else regret_curves(summary)
-
-
 def _pictures(summary: Summary) -> list[Block]:
-    phases = Picture(lambda: _figure(summary, phases=True), "The verdict at each point.")
+    phases = Picture("sweep.figures:phase_diagram", (summary,), "The verdict at each point.")
     curves = Picture(
-        lambda: _figure(summary, phases=False),
+        "sweep.figures:regret_curves",
+        (summary,),
         "Regret as a share of the stake. The scale is logarithmic, but linear next to 0.",
     )
     return [phases, curves] if summary.across else [curves]
@@ -57,8 +50,8 @@ def _pictures(summary: Summary) -> list[Block]:
 
 def _tables(summary: Summary) -> list[Block]:
     """The start of the first table, and all the rest for the report."""
-    first, *others = sweep_tables.tables(summary)
-    strips = list(sweep_tables.strips(first, _CHARACTERS))
+    first, *others = tables.tables(summary)
+    strips = list(tables.strips(first, _CHARACTERS))
     if len(strips) * len(first.rows) <= _ROWS:
         return [*strips, Detail(others)]
     start = replace(strips[0], rows=strips[0].rows[:_ROWS])

@@ -3,13 +3,13 @@
 import math
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from strategiclasso.incentives.verdict import FITS_TO_CERTIFY
 from strategiclasso.studies.audit import Audit
 from strategiclasso.views import exports, present
-from strategiclasso.views.audit_fields import field_blocks, gainer_blocks, root
-from strategiclasso.views.audit_policies import policy_blocks, policy_document
+from strategiclasso.views.audit.fields import field_blocks, gainer_blocks, root
+from strategiclasso.views.audit.policies import policy_blocks, policy_document
 from strategiclasso.views.numbers import number, percent, ratio, span
 from strategiclasso.views.page import Block, Detail, Heading, Page, Picture, Table, Text
 from strategiclasso.views.verdict import (
@@ -21,9 +21,6 @@ from strategiclasso.views.verdict import (
     share_of,
     verdict_document,
 )
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 FILES = {
     "verdict.json": present.json_file,
@@ -52,12 +49,6 @@ def _flat_reports(result: Audit) -> Any:
     while set(names) & set(reports.columns):
         names = [f"({name})" for name in names]
     return reports.reset_index(names=names)
-
-
-def _figure(result: Audit, name: str) -> "Figure":
-    from strategiclasso.views import audit_figures
-
-    return getattr(audit_figures, name)(result)
 
 
 def _headline(result: Audit) -> Text:
@@ -171,7 +162,7 @@ def _lies(result: Audit) -> list[Block]:
         return [Text("No lie was found that surely gains, so no field or user stands out.")]
     return [
         Heading("Which fields carry the gain"),
-        Picture(lambda: _figure(result, "fields_figure"), "The fields that carry most of it."),
+        Picture("audit.figures:fields_figure", (result,), "The fields that carry most of it."),
         *field_blocks(anatomy),
         *gainer_blocks(anatomy, result.target, found.stake),
         Detail([Heading("By family of lies, in squared units"), gains_table(found)]),
@@ -191,7 +182,7 @@ def page(result: Audit) -> Page:
             *(Text(warning, "unsure") for warning in result.warnings),
             *dict.fromkeys(block for blocks in doubts for block in blocks),
             _summary(result),
-            Picture(lambda: _figure(result, "regret_figure"), "The bounds on regret."),
+            Picture("audit.figures:regret_figure", (result,), "The bounds on regret."),
             *_verdicts(result),
             *_lies(result),
             *policy_blocks(result),

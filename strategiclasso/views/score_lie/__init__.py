@@ -1,14 +1,11 @@
 """The view of `score_lie`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from strategiclasso.studies.score_lie import LieScore
-from strategiclasso.views import palette, present
+from strategiclasso.views import present
 from strategiclasso.views.numbers import number, percent, ratio, span
 from strategiclasso.views.page import Block, Page, Picture, Text
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 FILES = {"score.json": present.json_file}
 
@@ -26,18 +23,6 @@ def _finding(result: LieScore) -> Text:
     return Text("This lie cannot be told apart from the truth.", "unsure")
 
 
-def _figure(result: LieScore) -> "Figure":
-    from strategiclasso.views.figures import chart
-
-    figure, (panel,) = chart(_finding(result).text.rstrip("."), size=(7, 2.4))
-    panel.barh("truth", result.truthful_loss, 0.6, color=palette.TRUTH)
-    lying, margin = result.truthful_loss - result.gain, result.interval.upper - result.gain
-    panel.barh("this lie", lying, 0.6, xerr=margin, color=palette.LYING, capsize=3)
-    panel.invert_yaxis()
-    panel.set_xlabel("Mean squared error plus cost, with the 95% interval of the difference")
-    return figure
-
-
 def page(result: LieScore) -> Page:
     """The gain, and what it does not prove."""
     bounds = span(number(result.interval.lower), number(result.interval.upper))
@@ -49,7 +34,11 @@ def page(result: LieScore) -> Page:
             f"{percent(ratio(result.gain, result.truthful_loss))} of the truthful loss "
             f"({number(result.truthful_loss)})."
         ),
-        Picture(lambda: _figure(result), "The loss under the truth and under the lie."),
+        Picture(
+            "score_lie.figures:losses_figure",
+            (result, _finding(result).text.rstrip(".")),
+            "The loss under the truth and under the lie.",
+        ),
         Text("A fixed lie that fails proves nothing about equilibrium; check does.", "note"),
     ]
     if result.unconverged:

@@ -2,7 +2,7 @@
 
 import math
 
-from strategiclasso.studies.audit_fields import TOP_SHARE, Anatomy, FieldPart, Gainer, Trait
+from strategiclasso.studies.audit.fields import TOP_SHARE, Anatomy, FieldPart, Gainer, Trait
 from strategiclasso.views.numbers import number, percent, ratio
 from strategiclasso.views.page import Block, Heading, Table, Text
 

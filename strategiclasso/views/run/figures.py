@@ -14,7 +14,7 @@ from strategiclasso.studies.run import Run
 from strategiclasso.views import palette
 from strategiclasso.views.figures import chart, plain
 from strategiclasso.views.numbers import number
-from strategiclasso.views.run_words import course, overall
+from strategiclasso.views.run.words import course, overall
 from strategiclasso.views.verdict import lie_title
 
 _FAMILIES = {

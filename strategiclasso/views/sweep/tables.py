@@ -8,7 +8,7 @@ from strategiclasso.studies.sweep import FAILED
 from strategiclasso.views import exports
 from strategiclasso.views.numbers import number, percent
 from strategiclasso.views.page import Table
-from strategiclasso.views.sweep_summary import Summary, shown
+from strategiclasso.views.sweep.summary import Summary, shown
 
 Point = dict[str, Any]
 

@@ -6,7 +6,7 @@ from typing import Any
 from strategiclasso.studies.audit import Audit
 from strategiclasso.studies.check import finding_row
 from strategiclasso.studies.compare.recommendation import RULE, Contender, recommend
-from strategiclasso.views.audit_fields import root
+from strategiclasso.views.audit.fields import root
 from strategiclasso.views.numbers import percent, ratio
 from strategiclasso.views.page import Block, Detail, Heading, Table, Text
 from strategiclasso.views.verdict import share_of

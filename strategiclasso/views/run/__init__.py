@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from strategiclasso.studies.run import Run
 from strategiclasso.views import exports, present
 from strategiclasso.views.numbers import number, percent, span
 from strategiclasso.views.page import Block, Detail, Heading, Page, Picture, Table, Text
-from strategiclasso.views.run_words import ENDINGS, GLOSSARY_OF_ROUNDS, story
+from strategiclasso.views.run.words import ENDINGS, GLOSSARY_OF_ROUNDS, story
 from strategiclasso.views.verdict import (
     GLOSSARY,
     cautions,
@@ -21,9 +21,6 @@ from strategiclasso.views.verdict import (
     share_of,
     verdict_document,
 )
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 FILES = {
     "report.html": present.report,
@@ -46,14 +43,9 @@ def document(result: Run) -> dict[str, Any]:
 
 
 def _picture(result: Run, name: str, caption: str) -> Picture:
-    def draw() -> "Figure":
-        from strategiclasso.views import run_figures
-
-        return getattr(run_figures, name)(result)
-
     if result.scenario.replicates > 1:
         caption += " Lines are means of the replicates, and bands hold their middle 90%."
-    return Picture(draw, caption)
+    return Picture(f"run.figures:{name}", (result,), caption)
 
 
 def _groups_table(result: Run) -> Table:

@@ -5,7 +5,7 @@ from matplotlib.ticker import PercentFormatter
 
 from strategiclasso.studies.audit import Audit
 from strategiclasso.views import palette
-from strategiclasso.views.audit_fields import FIELDS_SHOWN, direction
+from strategiclasso.views.audit.fields import FIELDS_SHOWN, direction
 from strategiclasso.views.figures import chart, plain
 from strategiclasso.views.numbers import percent, ratio
 

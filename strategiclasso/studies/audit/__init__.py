@@ -23,8 +23,8 @@ from strategiclasso.runtime.errors import InputError
 from strategiclasso.scenario.scenario import Scenario
 from strategiclasso.scenario.table.findings import findings
 from strategiclasso.scenario.table.options import REFERENCES
-from strategiclasso.studies.audit_fields import Anatomy, anatomy
-from strategiclasso.studies.audit_scenario import GROUP, audit_scenario
+from strategiclasso.studies.audit.fields import Anatomy, anatomy
+from strategiclasso.studies.audit.scenario import GROUP, audit_scenario
 from strategiclasso.studies.check import finding_row
 from strategiclasso.studies.compare.field import chosen_field
 from strategiclasso.studies.compare.race import race
