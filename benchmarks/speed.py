@@ -4,6 +4,8 @@ Commands are timed as whole processes, start-up included, taking turns with thei
 """
 
 import compileall
+import contextlib
+import io
 import os
 import statistics
 import subprocess
@@ -46,13 +48,8 @@ def race(work, against, target, ours, theirs, turns=3):
 
 def main():
     compileall.compile_dir(Path(strategiclasso.__file__).parent, quiet=1)
-    standard, others = paths.tables()
     row("Work", "Against", "Ours", "Theirs", "Speed-up", "Target")
     print("|---" * 6 + "|")
-    for name, ratios in (("standard", standard), ("other", others)):
-        alone = [ratio for ratio, _ in ratios]
-        speed_up = f"{statistics.geometric_mean(alone):.1f}×, at least {min(alone):.1f}×"
-        row(f"One path, {name} shapes", "the fastest peer", "", "", speed_up, "5×, at least 2×")
     seconds(check("cv", 64))  # fills numba's cache
     for policy, fits, peer, target, turns in [
         ("cv", 2000, "LassoCV", "6×", 1),
@@ -66,6 +63,15 @@ def main():
         race(work, "one worker", "1.7×", check(policy, fits, 2), check(policy, fits, 1))
     bare = [sys.executable, "-c", "import click"]
     race("`--help`", "`import click`", "0.5×", [*COMMAND, "--help"], bare, 20)
+
+    # Last, because a peer pins this process, and any that it starts, to one core.
+    with contextlib.redirect_stdout(io.StringIO()) as by_shape:
+        standard, others = paths.tables()
+    for name, ratios in (("standard", standard), ("other", others)):
+        alone = [ratio for ratio, _ in ratios]
+        speed_up = f"{statistics.geometric_mean(alone):.1f}×, at least {min(alone):.1f}×"
+        row(f"One path, {name} shapes", "the fastest peer", "", "", speed_up, "5×, at least 2×")
+    print(f"\n{by_shape.getvalue()}")
 
 
 if __name__ == "__main__":
