@@ -28,6 +28,11 @@ class Group(Options):
     cost: Cost = Cost()
     """What a lie costs."""
 
+    @property
+    def stance(self) -> tuple[Prior, list[Lie], Cost]:
+        """All that its incentives depend on."""
+        return self.prior, self.lies, self.cost
+
     @field_validator("lies", mode="before")
     @classmethod
     def _listed(cls, lies: object) -> object:

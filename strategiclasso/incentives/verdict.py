@@ -6,7 +6,7 @@ among the groups and among all the looks that the budget allows.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from strategiclasso.incentives.estimate import RISK
 from strategiclasso.incentives.finding import Finding, Verdict, finding
@@ -141,6 +141,7 @@ def judgements(
     risk = RISK / len(looks) / len(game.groups)
     priors = [group.prior for group in game.groups]
     shares = [priors.index(prior) for prior in priors]  # groups with equal priors share their fits
+    stances = [group.stance for group in game.groups]
     blocks: dict[int, list[Moments]] = {}
     results: dict[int, tuple[Finding, Bracket]] = {}
     pending = list(range(len(priors)))
@@ -158,8 +159,11 @@ def judgements(
                     advance=advance,
                 )
             for index in pending:
-                seed = (game.seed, "bracket", look)
-                results[index] = assess(blocks[shares[index]], game, game.groups[index], risk, seed)
+                group, seed = game.groups[index], (game.seed, "bracket", look)
+                if (twin := stances.index(group.stance)) == index:
+                    results[index] = assess(blocks[shares[index]], game, group, risk, seed)
+                else:
+                    results[index] = replace(results[twin][0], name=group.name), results[twin][1]
         findings = [found for found, _ in results.values()]
         undecided = [index for index in pending if findings[index].verdict == "undecided"]
         pending = pending if in_step else undecided

@@ -76,7 +76,7 @@ def forecast(
     Groups with one prior share their fits, and with the same lies and cost also their plan.
     """
     priors = [cohort.group.prior for cohort in cohorts]
-    stances = [(cohort.group.prior, cohort.group.lies, cohort.group.cost) for cohort in cohorts]
+    stances = [cohort.group.stance for cohort in cohorts]
     for place, cohort in enumerate(cohorts):
         believer, twin = priors.index(priors[place]), stances.index(stances[place])
         if twin < place:

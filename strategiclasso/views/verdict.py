@@ -146,6 +146,15 @@ def covered(group: Group) -> str:
     return f"prior {prior}; lies {lies}; " + (f"cost {', '.join(terms)}" if terms else "no cost")
 
 
+def coverage(groups: Sequence[Group]) -> Text:
+    """What the verdict covers, for pages that have no section for each group."""
+    names: dict[str, list[str]] = {}
+    for group in groups:
+        names.setdefault(covered(group), []).append(f"'{group.name}'")
+    said = (f"For {' and '.join(who)}: {what}." for what, who in names.items())
+    return Text(" ".join(said))
+
+
 def group_blocks(judgement: Judgement, groups: Sequence[Group]) -> list[Block]:
     """A section for each group, which names the prior and the lies that its finding covers."""
     blocks: list[Block] = []

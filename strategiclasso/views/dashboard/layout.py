@@ -17,7 +17,7 @@ from strategiclasso.views.page import Block, Table, Text
 from strategiclasso.views.page import Page as Blocks
 from strategiclasso.views.run.figures import rounds_figure
 from strategiclasso.views.run.words import ENDINGS
-from strategiclasso.views.verdict import cautions, headline, share_of
+from strategiclasso.views.verdict import cautions, coverage, headline, share_of
 
 _NOTE = Text(
     "Lies are measured in standard deviations. Loss is the squared error of a user's prediction, "
@@ -51,6 +51,7 @@ def _standing(model: live.LiveModel, now: live.Snapshot) -> Blocks:
         headline(now.judgement),
         Table([*columns, "regret now", "if all are honest", "users who gain"], rows, labels=2),
         *dict.fromkeys(block for found in now.judgement.groups for block in cautions(found)),
+        coverage(model.schedule.scenario.users),
         _NOTE,
     ]
     row = latest[0]

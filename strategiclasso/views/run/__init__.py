@@ -16,6 +16,7 @@ from strategiclasso.views.run.words import ENDINGS, GLOSSARY_OF_ROUNDS, story
 from strategiclasso.views.verdict import (
     GLOSSARY,
     cautions,
+    coverage,
     group_blocks,
     headline,
     share_of,
@@ -125,6 +126,7 @@ def _verdict(result: Run, title: str, row: pd.Series, *, last: bool) -> list[Blo
     return [
         Heading(f"{title}: {row['statistician']} at n = {judgement.n:,}, if all others are honest"),
         headline(judgement),
+        coverage(result.scenario.users),
         Table(columns, rows),
         *dict.fromkeys(block for found in judgement.groups for block in cautions(found)),
     ]
