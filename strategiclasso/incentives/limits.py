@@ -81,6 +81,15 @@ class Limits:
         withheld = moves == (self.default - x) / self.world.scale
         return np.where(moves == 0, x, np.where(withheld, self.default, reports))
 
+    def accepted(self, x: Floats, reports: Floats) -> Floats:
+        """The nearest reports that the statistician accepts from users whose truth is `x`."""
+        if not self.movable.all():
+            reports = np.where(self.movable, reports, x)
+        if not self.bounded:
+            return reports
+        lying = (reports != x).any(axis=1, keepdims=True)
+        return np.where(lying & self.movable, self.nearest(reports), x)
+
     def admits(self, x: Floats, moves: Floats) -> Bools:
         """Which users' moves are feasible lies."""
         if not self.bounded:

@@ -31,6 +31,8 @@ class LieScore(Result):
     """95%."""
     truthful_loss: float
     stake: float
+    limited: float
+    """The share of users whose report was moved to the nearest that `[reports]` accepts."""
     fits: int
     unconverged: int
 
@@ -53,8 +55,14 @@ def score_lie(
 ) -> LieScore:
     """Score `lie`, a function from one user's vector of attributes to her report.
 
-    It is scored under the prior and the cost of `group`, the scenario's first by default.
+    It is scored under the prior and the cost of `group`, the scenario's first by default. A
+    report that the scenario's `[reports]` refuses becomes the nearest that it accepts.
     """
+    if not callable(lie):
+        raise InputError(
+            "score_lie takes a scenario and then a function, as in "
+            f"score_lie('design1', lambda x: 2 * x) (got the lie {lie!r:.60})"
+        )
     scenario = as_scenario(scenario)
     check_fits(fits)
     groups = {each.name: each for each in scenario.users}
@@ -65,7 +73,7 @@ def score_lie(
         game, seed = scenario.game(), (scenario.seed, "fixed lie")
         p = game.world.p
         count = users_for(4 * fits, p, liars)
-        users, moves = fixed_moves(lie, game.world, liars.cost, count, seed)
+        users, moves, limited = fixed_moves(lie, game.limits, liars.cost, count, seed)
         blocks = simulate(game.experiment, liars.prior, fits, blocks_for(p), seed)
         gain = held_out_gain(users, moves, blocks, game, liars)
     return LieScore(
@@ -76,6 +84,7 @@ def score_lie(
         interval=gain.interval,
         truthful_loss=Estimate.of([block.truthful_loss for block in blocks]).mean,
         stake=liars.prior.stake(game.world),
+        limited=limited,
         fits=fits,
         unconverged=round(sum(block.unconverged * block.count for block in blocks)),
     )

@@ -31,6 +31,15 @@ def test_gains_are_net_of_the_groups_cost():
     assert free.gain - costly.gain == pytest.approx(0.1 * P)
 
 
+def test_a_lie_is_held_within_the_limits_on_reports():
+    """Only x3 and x4 can move, and zeroing each saves the variance of its coefficient."""
+    scenario = known.free()[0].replace({"reports.locked": ["x1", "x2", "x5"]})
+    score = sl.score_lie(scenario, lambda x: 0 * x)
+    assert abs(score.gain - 2 * V) <= 3 * score.se
+    assert score.limited == 1 and "nearest accepted report" in repr(score)
+    assert sl.score_lie("two_point", lambda x: 0.6 * x, fits=32).gain == 0
+
+
 def test_a_lie_may_change_its_argument():
     def in_place(x):
         x[2:] = 0
@@ -48,6 +57,10 @@ def test_a_lie_may_change_its_argument():
         (lambda x: x[:2], "5 numbers"),
         (lambda x: x * np.nan, "finite"),
         (lambda x: x[:, 0], "vector"),
+        (lambda x: x if x > 0 else -x, "vector"),
+        (lambda x, beta: x, "one user's 5 attributes"),
+        (lambda x: None, "missing return"),
+        ("scale", "then a function"),
     ],
 )
 def test_a_bad_lie_is_refused(lie, message):

@@ -11,7 +11,7 @@ from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.options import Positive, Whole
 from strategiclasso.strategies.behaviours.arms import Arm, arms
 from strategiclasso.strategies.behaviours.behaviour import Behaviour, Turn
-from strategiclasso.strategies.behaviours.population import Told, accepted
+from strategiclasso.strategies.behaviours.population import Told
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class _Experience:
         for option in np.unique(options[options > 0]):
             who = options == option
             reports[who] = self.arms[option - 1].rule(turn.limits, turn.x[who])
-        return accepted(turn.limits, turn.x, reports)
+        return turn.limits.accepted(turn.x, reports)
 
 
 class Bandit(Behaviour):

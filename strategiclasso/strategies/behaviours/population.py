@@ -44,16 +44,6 @@ def checked(reports: object, shape: tuple[int, ...], source: str) -> Floats:
     return array.astype(float)
 
 
-def accepted(limits: Limits, x: Floats, reports: Floats) -> Floats:
-    """The nearest reports that the statistician accepts from users whose truth is `x`."""
-    if not limits.movable.all():
-        reports = np.where(limits.movable, reports, x)
-    if not limits.bounded:
-        return reports
-    lying = (reports != x).any(axis=1, keepdims=True)
-    return np.where(lying & limits.movable, limits.nearest(reports), x)
-
-
 class Population:
     """Everything that differs between users. Only `tell` changes a report."""
 
@@ -97,7 +87,7 @@ class Population:
         for part in batches(len(rows), len(scale), IN_CACHE):
             at = rows[part]
             x = self.x.take(at, axis=0)
-            reports = accepted(self.limits, x, told.reports[part])
+            reports = self.limits.accepted(x, told.reports[part])
             moves = reports - x
             moves /= scale
             size = np.sqrt(np.einsum("ij,ij->i", moves, moves))

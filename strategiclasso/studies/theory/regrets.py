@@ -47,7 +47,7 @@ def split_of_lies(setting: Setting) -> Iterator[Row]:
     with progress.task("Fixed lies", len(setting.lies)) as advance:
         blocks = blocks_of(game, setting.group, setting.fits)
         for name, lie in setting.lies:
-            users, moves = fixed_moves(lie, world, Cost(), count, (game.seed, "fixed lie"))
+            users, moves, _ = fixed_moves(lie, game.limits, Cost(), count, (game.seed, "fixed lie"))
             square, cross = extra_loss(users, moves, blocks, game.limits)
             total = Estimate.of(np.add(square.blocks, cross.blocks).tolist())
             row: Row = {"lie": name}
@@ -81,7 +81,8 @@ def along_lambda(setting: Setting) -> Iterator[Row]:
     world, group, lambdas = setting.world, setting.group, setting.lambdas or _round_lambdas(setting)
     count = users_for(4 * setting.fits, world.p, group)
     mechanism = ZeroIrrelevant().function(world.beta)
-    users, moves = fixed_moves(mechanism, world, group.cost, count, (setting.scenario.seed, "zero"))
+    limits, seed = setting.scenario.reports.limits(world), (setting.scenario.seed, "zero")
+    users, moves, _ = fixed_moves(mechanism, limits, group.cost, count, seed)
     with progress.task("Regret along λ", len(lambdas)) as advance:
         for value in lambdas:
             game = with_lasso(setting.scenario, {"kind": "fixed", "value": value}).game()

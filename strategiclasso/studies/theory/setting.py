@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from strategiclasso.estimation import Policy
-from strategiclasso.incentives.fixed import FixedLie, moves_of
+from strategiclasso.incentives.fixed import FixedLie, reports_of
 from strategiclasso.incentives.game import Group
 from strategiclasso.runtime.errors import InputError, nearest
 from strategiclasso.runtime.kinds import Kind
@@ -157,7 +157,7 @@ def chosen_lies(world: World, lies: Iterable[Any] | None) -> list[tuple[str, Fix
     named = []
     for lie in USUAL_LIES if lies is None else listed(lies, "lies"):
         if callable(lie):
-            moves_of(lie, world.center[None] + world.scale, world)
+            reports_of(lie, world.center[None] + world.scale)
             named.append((getattr(lie, "__name__", type(lie).__name__), lie))
             continue
         with under("lies"), explained():

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 
 from strategiclasso.incentives.estimate import Interval
-from strategiclasso.incentives.fixed import moves_of
+from strategiclasso.incentives.fixed import reports_of
 from strategiclasso.incentives.users import Users
 from strategiclasso.runtime import progress
 from strategiclasso.studies.theory import bounds
@@ -68,7 +68,7 @@ def _extremes(setting: Setting) -> float:
     world, (_, lie) = setting.world, setting.lies[0]
     count = min(_USER_NUMBERS // world.p, _MOST_USERS)
     users = Users.population(world, count, (setting.scenario.seed, "extremes"))
-    distances = moves_of(lie, users.x, world) * world.scale
+    distances = reports_of(lie, users.x) - users.x
     if distances.any() and not world.new_users.fourth_moment:
         return math.inf
     return bounds.extremes(users.x, distances, users.weights)

@@ -39,8 +39,15 @@ def page(result: LieScore) -> Page:
             (result, _finding(result).text.rstrip(".")),
             "The loss under the truth and under the lie.",
         ),
-        Text("A fixed lie that fails proves nothing about equilibrium; check does.", "note"),
     ]
+    if result.limited:
+        said = (
+            f"For {percent(result.limited)} of users the lie broke the scenario's limits on "
+            "reports, and the nearest accepted report was scored instead."
+        )
+        blocks.append(Text(said, "unsure"))
+    if result.interval.lower <= 0:
+        blocks.append(Text("Another lie may still pay; check looks for the best one.", "note"))
     if result.unconverged:
         blocks.append(Text(f"{result.unconverged:,} fits did not converge.", "unsure"))
     return Page(f"One lie, told by all of '{result.group}' ({result.fits:,} fits)", blocks)
