@@ -51,6 +51,16 @@ def brute_force(problem, reports):
     return best
 
 
+def test_the_upper_bound_rests_on_no_search(monkeypatch):
+    """With its search switched off, `hide` finds nothing, and the bound must not follow it."""
+    world = {"n": 20, "p": 12, "beta": "paper(nonzero=3)"}
+    scenario = sl.Scenario(world=world, statistician={"estimator": "ols"}, users={"lies": "hide"})
+    found = sl.check(scenario, fits=500).groups[0].regret.lower
+    monkeypatch.setattr(Hide, "proposals", lambda self, problem: iter(()))
+    crippled = sl.check(scenario, fits=500).groups[0].regret
+    assert crippled.lower == 0 < found <= crippled.upper
+
+
 def subsets(p):
     return map(np.array, itertools.product([0.0, 1.0], repeat=p))
 

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import strategiclasso as sl
 from tests import known
@@ -186,3 +187,14 @@ def test_fits_that_do_not_converge_are_counted_across_workers():
         (group,) = judge(failing, budget=320)[0].groups
     assert group.unconverged == 32
     assert "32 of 320 fits did not converge" in cautions(group)[0].text
+
+
+def test_the_share_who_gain_undoes_the_oversampling_of_heavy_tails():
+    """A t(3) user gains (|x| / 4 − 0.1)² / 1.25, above 5% of the stake of 3 in the tails."""
+    scenario = known.heavy_tails_and_absolute_cost()[0].replace({"tolerance": 0.05})
+    exact = 2 * stats.t(3).sf(4 * (0.1 + np.sqrt(1.25 * 0.15)))
+    shares = [
+        sl.check(scenario.replace({"seed": seed}), fits=16_000).groups[0].share_gaining
+        for seed in range(12)
+    ]
+    assert abs(np.mean(shares) - exact) <= 4 * stats.sem(shares)
