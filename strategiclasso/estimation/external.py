@@ -79,7 +79,11 @@ class External(Estimator):
         around = centre + reach * spread * rng.standard_normal((_CHECKED_ROWS, p))
         checks = np.vstack([x[rng.integers(len(x), size=_CHECKED_ROWS)], around])
         points = np.vstack([centre, centre + np.diag(step), checks])
-        predicted = np.asarray(model.predict(points), np.float64).reshape(len(points))
+        try:
+            with np.errstate(all="ignore"):
+                predicted = np.asarray(model.predict(points), np.float64).reshape(len(points))
+        except ValueError:  # it was fitted, so it takes this form: a logarithm, say, has failed
+            predicted = np.full(len(points), np.nan)
         coef = (predicted[1 : p + 1] - predicted[0]) / step
         level = abs(predicted[0]) + np.abs(centre) @ np.abs(coef)
         distance = np.abs(checks - centre)

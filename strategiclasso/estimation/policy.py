@@ -1,7 +1,7 @@
 """The role of a policy: how the statistician chooses λ."""
 
 from abc import abstractmethod
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 from strategiclasso.estimation.samples import Samples
 from strategiclasso.runtime.arrays import Floats
@@ -17,6 +17,13 @@ class Policy(Kind):
     """True where the rule is about the Lasso's λ, and means nothing for ridge."""
     least_n: ClassVar[int] = 1
     least_p: ClassVar[int] = 1
+
+    @classmethod
+    def parse(cls, value: Any) -> Self:
+        """Read a choice of kind."""
+        if isinstance(value, int | float):
+            raise InputError(f"a policy is not a number; for this λ, write fixed(value={value})")
+        return super().parse(value)
 
     @abstractmethod
     def choose(self, samples: Samples) -> float | Floats:

@@ -16,9 +16,9 @@ class Cost(Options):
     """c₂‖r − x‖² + c₁‖r − x‖₁, with r − x in each attribute's standard deviations."""
 
     quadratic: NonNegative = 0.0
-    """c₂."""
+    """A lie of d standard deviations in one attribute costs this times d², in units of loss."""
     absolute: NonNegative = 0.0
-    """c₁."""
+    """It also costs this times |d|."""
     function: Callable[[Floats, Floats], float] | None = None
     """From Python only: a further cost, `function(report, truth)`, of one user's lie."""
 

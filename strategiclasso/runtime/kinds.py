@@ -11,7 +11,7 @@ from pydantic import GetCoreSchemaHandler
 from pydantic_core import core_schema
 
 from strategiclasso.runtime.errors import InputError, nearest
-from strategiclasso.runtime.options import Options
+from strategiclasso.runtime.options import SEVERAL, Options
 from strategiclasso.runtime.syntax import parse_choice, write_choice
 
 OWN = "python_object"
@@ -54,7 +54,7 @@ class Kind(Options):
         if not isinstance(value, dict) or not isinstance(value.get("kind"), str):
             raise InputError(
                 f"expected the name of a {cls.role}, a table with 'kind' or an instance of "
-                f"{cls.__name__} (got {value!r:.60})"
+                f"{cls.__name__} (got {value!r:.60})" + SEVERAL * isinstance(value, list)
             )
         options = dict(value)
         name = options.pop("kind").strip().lower().replace("-", "_")

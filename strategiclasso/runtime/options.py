@@ -22,6 +22,8 @@ from strategiclasso.runtime.errors import InputError, nearest
 
 LARGEST = 1e30
 """No number in a scenario is larger, so that products of their squares stay finite."""
+SEVERAL = "; sweep --vary tries several values"
+"""Ends the message about a list where one value belongs."""
 
 
 def _whole(value: Any) -> Any:
@@ -91,9 +93,19 @@ class Options(BaseModel):
             return data
         for key in data:
             if key not in cls.model_fields:
-                context = {"key": str(key), "hint": nearest(str(key), cls.model_fields)}
+                context = {"key": str(key), "hint": cls._meant(str(key))}
                 raise PydanticCustomError("unknown_key", "unknown key; {hint}", context)
         return _plain(data)
+
+    @classmethod
+    def _meant(cls, key: str) -> str:
+        """The key in one of this table's own tables, or else the nearest name."""
+        for name, field in cls.model_fields.items():
+            many = isinstance(field.default, list) and field.default
+            inner = field.default[0] if many else field.default
+            if isinstance(inner, Options) and key in type(inner).model_fields:
+                return f"did you mean '{name}{'.*' if many else ''}.{key}'?"
+        return nearest(key, cls.model_fields)
 
 
 def _explain(error: ValidationError) -> str:
@@ -113,6 +125,8 @@ def _explain(error: ValidationError) -> str:
     else:
         cause = f"{first['msg'].removeprefix('Input ')} (got {first['input']!r:.60})"
         cause = cause.replace("1" + "0" * 30, "1e30")
+        if first["type"] in ("int_type", "float_type") and isinstance(first["input"], list):
+            cause += SEVERAL
     return f"{key.lstrip('.')}: {cause}" if key else cause
 
 

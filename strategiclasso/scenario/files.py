@@ -1,6 +1,7 @@
 """Scenario files: finding, reading and writing TOML."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -29,8 +30,18 @@ def locate(source: str | os.PathLike[str]) -> Path:
         return bundled()[str(source).lower()]
     if path.is_dir():
         raise InputError(f"'{source}' is a folder, not a scenario file")
-    hint = nearest(path.stem, bundled())
+    meant = Path(f"{path}.toml")
+    hint = f"did you mean '{meant}'?" if meant.is_file() else nearest(path.stem, bundled())
     raise InputError(f"there is no file or bundled scenario '{source}'; {hint}")
+
+
+def _mistake(text: str, error: str) -> str:
+    """The parser's error, with the line that it names."""
+    if place := re.search(r"at line (\d+)", error):
+        error += ": " + repr(text.split("\n")[int(place[1]) - 1].strip()[:60])
+    if error.startswith("Invalid value"):
+        error += '; a word goes in "straight quotes", and true and false in lower case'
+    return error
 
 
 def read(path: Path) -> dict[str, Any]:
@@ -38,11 +49,11 @@ def read(path: Path) -> dict[str, Any]:
     if path.stat().st_size > LARGEST_FILE:
         raise InputError(f"{path} is too large for a scenario; the limit is {LARGEST_FILE:,} bytes")
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text, as TOML must be; save it as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
+        raise InputError(f"{path} is not valid TOML: {_mistake(text, str(error))}") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
 

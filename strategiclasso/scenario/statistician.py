@@ -4,16 +4,55 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from strategiclasso.estimation import Estimator, Fitter, Policy, Procedure
 from strategiclasso.incentives.game import Group
 from strategiclasso.incentives.limits import Limits
+from strategiclasso.runtime.errors import InputError, nearest
 from strategiclasso.runtime.kinds import Chosen, Kind
-from strategiclasso.runtime.options import Options, Share, Whole, under
+from strategiclasso.runtime.options import Options, Share, Whole, explained, under
 from strategiclasso.strategies.proxy import Proxy
 from strategiclasso.strategies.truthful import Truthful
 from strategiclasso.world import World
+
+_ROLES: tuple[type[Kind], ...] = (Proxy, Estimator, Policy)
+
+
+def part_of(value: Any) -> Kind:
+    """A proxy, an estimator or a policy, whichever this is."""
+    if isinstance(value, _ROLES):
+        return value
+    if isinstance(value, type):
+        raise InputError(f"pass an instance, {value.__name__}(), not the class")
+    if hasattr(value, "fit") and hasattr(value, "predict"):
+        return Estimator.parse(value)
+    name = value.get("kind") if isinstance(value, dict) else value
+    if not isinstance(name, str):
+        raise InputError("expected a name, a Policy, an Estimator or a scikit-learn regressor")
+    roles = {kind: role for role in _ROLES for kind in role.kinds()}
+    name = name.partition("(")[0].strip().lower().replace("-", "_")
+    if name not in roles:
+        raise InputError(f"there is no policy or estimator '{name}'; {nearest(name, roles)}")
+    with explained():
+        return roles[name].parse(value)
+
+
+def parts_of(entry: Any) -> dict[str, Any]:
+    """The parts, by role, of `post_lasso:ebic` or of a tuple of names and objects."""
+    listed = entry if isinstance(entry, tuple | list) else [entry]
+    pieces = [p for item in listed for p in (item.split(":") if isinstance(item, str) else [item])]
+    if not pieces:
+        raise InputError("it names no policy or estimator")
+    parts: dict[str, Kind] = {}
+    for part in map(part_of, pieces):
+        if part.role in parts:
+            raise InputError(
+                f"'{parts[part.role].name}' and '{part.name}' are each a {part.role}; separate "
+                "contenders with commas"
+            )
+        parts[part.role] = part
+    return parts
 
 
 class StatisticianOptions(Options):
@@ -22,7 +61,8 @@ class StatisticianOptions(Options):
     estimator: Annotated[Estimator, Chosen] = Estimator.parse("lasso")
     """What she fits. From Python, also a scikit-learn regressor."""
     policy: Annotated[Policy, Chosen] | None = None
-    """How she chooses λ. If left out: `paper` for a Lasso, `cv` for `ridge`. `ols` has no λ."""
+    """How she chooses λ. If left out: `paper` for a Lasso, `cv` for `ridge`. `ols` has no λ.
+    `post_lasso:ebic` sets the estimator too."""
     proxy: Annotated[Proxy, Chosen] | None = None
     """Lie on each user's behalf: `true`, or a table of the proxy's options."""
     standardize: bool = True
@@ -33,6 +73,17 @@ class StatisticianOptions(Options):
     """The rows added to her sample in each round."""
     feedback: Share = 0.0
     """The share of her rows that are users, with their latest reports."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spelled_together(cls, table: Any) -> Any:
+        """Either key takes `post_lasso:ebic`, as results print it."""
+        if isinstance(table, dict) and (named := {"lambda", "alpha", "λ"} & table.keys()):
+            raise InputError(f"{min(named)} is set by the policy, as in fixed(value=0.1)")
+        for key in ("estimator", "policy") if isinstance(table, dict) else ():
+            if isinstance(table.get(key), str) and ":" in table[key]:
+                table = table | {key: None} | parts_of(table[key])
+        return table
 
     @field_validator("proxy", mode="before")
     @classmethod

@@ -2,12 +2,17 @@
 
 import json
 import math
+import re
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from strategiclasso.views.page import Table
 
 if TYPE_CHECKING:
     import pandas as pd
+
+PAGE_CHARACTERS = 74
+"""What a line of LaTeX's article class holds in a small font."""
 
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
@@ -48,20 +53,23 @@ def csv(frame: "pd.DataFrame") -> str:
     return safe.to_csv(index=False, lineterminator="\n")
 
 
-def latex(table: Table) -> str:
-    """A floating table for `\\input`. It needs the booktabs package."""
+def _cell(text: str) -> str:
+    """Marks after a bracket hang in the margin, so that the brackets line up."""
+    return re.sub(r"(?<=\{\]\})((\{\*\}|[?†])+)$", r"\\rlap{\1}", text.translate(_LATEX))
 
-    def line(cells: Any) -> str:
-        return " & ".join(cell.translate(_LATEX) for cell in cells) + r" \\"
 
+def _float(table: Table, label: str) -> str:
+    def line(cells: Iterable[str]) -> str:
+        return " & ".join(map(_cell, cells)) + r" \\"
+
+    columns = zip(table.columns, *table.rows, strict=True)
+    wide = sum(max(map(len, cells)) + 2 for cells in columns) > PAGE_CHARACTERS
     alignment = "l" * table.labels + "r" * (len(table.columns) - table.labels)
-    caption = [rf"\caption{{{table.caption.translate(_LATEX)}}}"] if table.caption else []
     return "\n".join(
         [
-            r"% Needs \usepackage{booktabs}",
             r"\begin{table}[htbp]",
-            r"\centering\small",
-            *caption,
+            r"\centering" + (r"\footnotesize\setlength{\tabcolsep}{2.5pt}" if wide else r"\small"),
+            rf"\caption{{{table.caption.translate(_LATEX)}}}\label{{{label}}}\medskip",
             rf"\begin{{tabular}}{{{alignment}}}",
             r"\toprule",
             line(table.columns),
@@ -72,6 +80,13 @@ def latex(table: Table) -> str:
             "\\end{table}\n",
         ]
     )
+
+
+def latex(tables: Sequence[Table], name: str) -> str:
+    """Floating tables for `\\input`, labelled `tab:NAME-1` and so on."""
+    floats = [_float(table, f"tab:{name}-{place}") for place, table in enumerate(tables, 1)]
+    between = "\\clearpage\n" if len(floats) > 12 else "\n"  # LaTeX holds back only so many
+    return "% Needs \\usepackage{booktabs}\n" + between.join(floats)
 
 
 def finite(value: Any) -> Any:

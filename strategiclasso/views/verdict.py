@@ -9,6 +9,7 @@ from strategiclasso.incentives.game import Group
 from strategiclasso.incentives.lies import Lie
 from strategiclasso.incentives.regret import UNION
 from strategiclasso.incentives.verdict import FITS_TO_CERTIFY, Judgement
+from strategiclasso.scenario.table.words import listed
 from strategiclasso.views.numbers import number, percent, ratio, span, with_error
 from strategiclasso.views.page import Block, Heading, Table, Text, Tone
 
@@ -17,7 +18,7 @@ TONES: dict[str, Tone] = {"equilibrium": "good", "not_equilibrium": "bad", "unde
 GLOSSARY = Text(
     "Loss is the squared error of a user's prediction. Regret is the mean loss that users would "
     "save by their best reports, net of cost; all its bounds hold together with 95% confidence. "
-    "The stake is the variance of users' ideal options. ± is one standard error.",
+    "The stake is the variance of users' ideal options.",
     "note",
 )
 
@@ -39,8 +40,8 @@ def headline(judgement: Judgement) -> Text:
     """The verdict in one sentence."""
     tolerance = f"{100 * judgement.tolerance:g}% of the stake"
     if judgement.verdict == "not_equilibrium":
-        liars = [f"'{g.name}'" for g in judgement.groups if g.verdict == "not_equilibrium"]
-        said = f"Lying pays: {' and '.join(liars)} would gain more than {tolerance}."
+        liars = [g.name for g in judgement.groups if g.verdict == "not_equilibrium"]
+        said = f"Lying pays: {listed(liars)} would gain more than {tolerance}."
     elif judgement.verdict == "equilibrium":
         said = (
             f"Telling the truth is an approximate Nash equilibrium: on average no group gains "
@@ -110,7 +111,7 @@ def gains_table(found: Finding) -> Table:
         ]
         for name, gain in found.lies.items()
     ]
-    return Table(["lie", "held-out gain", "of stake", "of truthful loss"], rows)
+    return Table(["lie", "held-out gain ± standard error", "of stake", "of truthful loss"], rows)
 
 
 def told(value: float | str) -> str:
@@ -150,8 +151,8 @@ def coverage(groups: Sequence[Group]) -> Text:
     """What the verdict covers, for pages that have no section for each group."""
     names: dict[str, list[str]] = {}
     for group in groups:
-        names.setdefault(covered(group), []).append(f"'{group.name}'")
-    said = (f"For {' and '.join(who)}: {what}." for what, who in names.items())
+        names.setdefault(covered(group), []).append(group.name)
+    said = (f"For {listed(who)}: {what}." for what, who in names.items())
     return Text(" ".join(said))
 
 

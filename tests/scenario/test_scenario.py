@@ -47,6 +47,14 @@ def test_bundled_scenarios_survive_saving(name, tmp_path):
         ("[[users]]\ncost = {function = 'print'}", "cannot hold a cost function"),
         ("[[users]]\nprior = 'noisy(sd=__import__(\"os\").getpid())'", "cannot read"),
         ("[world\n", "is not valid TOML"),
+        ("[world]\nnoise = skewed", "line 2.*'noise = skewed'; a word goes in"),
+        ("n = 100", "did you mean 'world.n'"),
+        ("prior = 'noisy'", r"did you mean 'users.\*.prior'"),
+        ("[world]\nn = [100, 200]", "world.n: .*sweep --vary"),
+        ("[statistician]\npolicy = ['cv', 'bic']", "statistician.policy: .*sweep --vary"),
+        ("[statistician]\npolicy = 0.2", r"statistician.policy: .*fixed\(value=0.2\)"),
+        ("[statistician]\nlambda = 0.2", "statistician: lambda is set by the policy"),
+        ("[statistician]\npolicy = 'cv:bic'", "statistician: 'cv' and 'bic' are each a policy"),
     ],
 )
 def test_a_bad_scenario_names_its_key(text, message, tmp_path):
@@ -60,6 +68,12 @@ def test_a_file_as_people_type_it(tmp_path):
     (tmp_path / "typed.toml").write_text(typed, encoding="utf-8-sig", newline="")
     clean = sl.Scenario(statistician={"policy": "cv"}, users=[{"lies": ["opt_out"]}])
     assert sl.Scenario.load(tmp_path / "typed.toml") == clean
+
+
+@pytest.mark.parametrize("key", ["statistician.policy", "statistician.estimator"])
+def test_a_statistician_is_read_as_results_print_her(key):
+    label = "post_lasso:cv(folds=3)"
+    assert sl.Scenario.load("design1").replace({key: label}).statistician.label == label
 
 
 def test_replace_reaches_groups_options_and_numpy_values():

@@ -8,7 +8,12 @@ from click.testing import CliRunner
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    OneHotEncoder,
+    PolynomialFeatures,
+    StandardScaler,
+)
 
 import strategiclasso as sl
 from strategiclasso.cli import main
@@ -178,9 +183,35 @@ def test_a_pipeline_gets_the_frames_own_columns_and_levels():
         assert found.truthful_loss.mean == pytest.approx(expected.truthful_loss.mean, rel=1e-6)
 
 
-def test_a_model_that_is_not_affine_is_refused():
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [(OneHotEncoder(drop="first"), [4, 5]), ("passthrough", [1, 2, 3])],
+        [(OneHotEncoder(drop="first"), ["district", "lift"]), ("drop", ["flat_id"])],
+    ],
+    ids=["by position", "dropping the ID"],
+)
+def test_columns_that_were_left_out_keep_their_place_for_a_pipeline(steps):
+    remainder = "drop" if steps[1][0] == "passthrough" else "passthrough"
+    own = make_pipeline(make_column_transformer(*steps, remainder=remainder), LinearRegression())
+    found, expected = (
+        sl.audit(LARGE, "rent", estimator=each, fits=32, jobs=1).groups[0].truthful_loss.mean
+        for each in (own, "ols")
+    )
+    assert found == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize("step", [PolynomialFeatures(), FunctionTransformer(np.log1p)])
+def test_a_model_that_is_not_affine_is_refused(step):
     with pytest.raises(sl.InputError, match="not affine"):
-        sl.audit(SMALL, "rent", estimator=make_pipeline(PolynomialFeatures(), LinearRegression()))
+        sl.audit(SMALL, "rent", estimator=make_pipeline(step, LinearRegression()))
+
+
+def test_options_that_would_be_ignored_or_misread_are_refused():
+    with pytest.raises(sl.InputError, match="takes no policy"):
+        sl.audit(SMALL, "rent", estimator=LinearRegression(), policy="cv")
+    with pytest.raises(sl.InputError, match="name of a column"):
+        sl.audit(SMALL, SMALL["rent"])
 
 
 def test_names_and_levels_stay_text(tmp_path):

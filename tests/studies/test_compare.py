@@ -204,14 +204,21 @@ def test_the_rule(made_up):
     assert recommend([certified, own]).choice is own
 
 
-def test_gains_within_the_tolerance_are_not_worth_any_accuracy(made_up):
-    allowed = 0.01 * made_up("any", "undecided", 0.1, 0.0).judgement.groups[0].stake
-    least = made_up("least", "undecided", 0.5, 0.3 * allowed)
-    within = made_up("within", "undecided", 0.4, 0.9 * allowed)
-    beyond = made_up("beyond", "undecided", 0.3, 1.1 * allowed)
-    assert recommend([least, within, beyond]).choice is within
-    own = made_up("own", "undecided", 0.45, 0.5 * allowed, current=True)
-    assert recommend([least, within, beyond, own]).choice is own
+def test_an_undecided_statistician_gives_way_only_to_a_better_one(made_up):
+    own = made_up("own", "undecided", 0.4, 0.005, current=True)
+    coarser = made_up("coarser", "undecided", 0.5, 0.0)
+    more_lying = made_up("more lying", "undecided", 0.3, 0.009)
+    better = made_up("better", "undecided", 0.35, 0.004)
+    assert recommend([own, coarser, more_lying]).choice is own
+    assert recommend([own, coarser, more_lying, better]).choice is better
+
+
+def test_where_lying_pays_under_all_the_least_gain_wins(made_up):
+    accurate = made_up("accurate", "not_equilibrium", 0.1, 0.09)
+    least = made_up("least", "not_equilibrium", 0.5, 0.05)
+    about_as_little = made_up("about as little", "not_equilibrium", 0.3, 0.051, wobble=0.02)
+    assert recommend([accurate, least]).choice is least
+    assert recommend([accurate, least, about_as_little]).choice is about_as_little
 
 
 def test_curves_and_rounds_are_those_of_check_and_run():

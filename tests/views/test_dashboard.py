@@ -37,9 +37,10 @@ def test_each_control_sets_its_key_and_truthful_groups_stay_truthful():
         "users.strategic.behaviour": "bandit",
     }
     assert adjusted(scenario, moved) == scenario.replace(keys)
-    assert (
-        adjusted(scenario, moved | {"lam": ".25"}).statistician.label == "lasso:fixed(value=0.25)"
-    )
+    assert adjusted(scenario, {"lam": ".25"}).statistician.label == "lasso:fixed(value=0.25)"
+    with pytest.raises(sl.InputError, match="not both"):
+        adjusted(scenario, moved | {"lam": ".25"})
+    assert not {"policy", "lam"} & controls(sl.Scenario.load("least_squares")).keys()
 
 
 def test_a_bad_control_is_shown_and_nothing_is_played():

@@ -88,7 +88,12 @@ def test_the_latex_compiles_and_fits_the_page(tmp_path):
         sweep_with({"users.0.name": ("a_b & 5%", "\\input{x}")} | SIZES | POLICIES),
         sweep_with({"world.n": tuple(range(20, 100)), "world.p": tuple(range(1, 41))}),
     ]
-    body = "".join(latex(Summary.of(result)) for result in results)
+    body = "".join(latex(Summary.of(result)) for result in results) + r"\clearpage"
+    for name, result in (
+        ("tables.tex", sl.reproduce(3, n=400, p=500, repetitions=32)),
+        ("compare.tex", sl.compare("least_squares", "cv,conservative_lasso:ebic", fits=32)),
+    ):
+        body += (result.save(tmp_path / result.command) / name).read_text(encoding="utf-8")
     start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
     (tmp_path / "paper.tex").write_text(f"{start}\n{body}\\end{{document}}", encoding="utf-8")
     command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "paper.tex"]

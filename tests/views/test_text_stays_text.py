@@ -28,7 +28,7 @@ def test_spreadsheet_formulas_are_disarmed_and_numbers_are_not():
 
 
 def test_latex_is_escaped():
-    text = exports.latex(Table(["a_b"], [["\\input{x} 5% & $"]]))
+    text = exports.latex([Table(["a_b"], [["\\input{x} 5% & $"]])], "any")
     assert r"a\_b" in text
     assert r"\textbackslash{}input\{x\} 5\% \& \$" in text
 

@@ -18,8 +18,9 @@ from strategiclasso.scenario.table.words import fold, listed, spell
 
 _TRIAL_ROWS = 2000
 
-Columns = Mapping[Any, tuple[Field, Any]]
-"""For each label of the user's frame, its field and an array of its levels' own values."""
+Columns = Mapping[Any, tuple[Field | None, Any]]
+"""For each label of the user's frame, its field and an array of its levels' own values. A column
+that was left out has no field, and one value."""
 
 
 def _levels(field: Field, original: pd.Series | None) -> Any:
@@ -50,20 +51,20 @@ class _OnFrames:
 
     def __init__(self, model: Any, columns: Columns) -> None:
         self.model, self.columns = model, columns
-        self.fields = [field for field, _ in columns.values() if field.levels]
+        self.fields = [field for field, _ in columns.values() if field and field.levels]
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.model, name)
 
     def _frame(self, x: Floats) -> pd.DataFrame:
-        return pd.DataFrame(
-            {
-                label: values.take(self.known[field][field.codes(x)])
-                if field.levels
-                else x[:, field.start]
-                for label, (field, values) in self.columns.items()
-            }
-        )
+        def column(field: Field | None, values: Any) -> Any:
+            if field is None:
+                return values.take(np.zeros(len(x), int))
+            if field.levels:
+                return values.take(self.known[field][field.codes(x)])
+            return x[:, field.start]
+
+        return pd.DataFrame({label: column(*parts) for label, parts in self.columns.items()})
 
     def fit(self, x: Floats, y: Floats) -> None:
         self.known = {}
@@ -93,14 +94,21 @@ class _Layout:
     columns: Columns
 
     @classmethod
-    def of(cls, design: Design, frame: pd.DataFrame | None) -> Self:
+    def of(cls, design: Design, frame: pd.DataFrame | None, *, whole: bool) -> Self:
+        """A `whole` one keeps the columns that were left out, as constants in their places."""
         fields = {field.name: field for field in design.fields}
-        columns = {}
+        columns: dict[Any, tuple[Field | None, Any]] = {}
         for place, name in enumerate(design.names):
             if field := fields.get(name):
                 original = None if frame is None else frame.iloc[:, place]
                 label = name if frame is None else frame.columns[place]
                 columns[label] = field, _levels(field, original) if field.levels else None
+            elif whole and frame is not None and name != design.target:
+                original = frame.iloc[:, place]
+                columns[frame.columns[place]] = (
+                    None,
+                    original.array.take([original.notna().argmax()]),
+                )
         return cls(columns)
 
 
@@ -116,10 +124,13 @@ class OnTable(External):
 def for_table(regressor: Any, design: Design, frame: pd.DataFrame | None) -> External:
     """The regressor on the table's own columns if it takes them, else on the design's numbers."""
     on_numbers = External.wrapping(regressor)
-    on_frames = OnTable(regressor=on_numbers.regressor, layout=_Layout.of(design, frame))
+    on_all, on_fields = (
+        OnTable(regressor=on_numbers.regressor, layout=_Layout.of(design, frame, whole=whole))
+        for whole in (True, False)
+    )
     rows = stream(0, "trial rows").permutation(len(design.y))[:_TRIAL_ROWS]
     x, y, failures = design.x[None, rows], design.y[None, rows], []
-    for estimator in (on_frames, on_numbers):
+    for estimator in (on_all, on_fields, on_numbers):
         try:
             Procedure(estimator, None).fit(x, y, stream(0, "trial"))
         except (InputError, LookupError, AttributeError) as error:
@@ -129,8 +140,10 @@ def for_table(regressor: Any, design: Design, frame: pd.DataFrame | None) -> Ext
     # A failure with no cause is a refusal of the fitted model, not of the form of its input.
     refusals = [e for e in failures if isinstance(e, InputError) and e.__cause__ is None]
     if refusals:
-        raise refusals[0]
+        raise InputError(
+            f"{refusals[0]}, and list any number that it one-hot encodes as categorical"
+        )
     raise InputError(
-        f"{failures[0]} (it was given the columns {listed(on_frames.layout.columns, 12)}"
+        f"{failures[1]} (it was given the columns {listed(on_fields.layout.columns, 12)}"
         + (f"; left out are {listed(design.left_out)})" if design.left_out else ")")
     )

@@ -179,6 +179,8 @@ def audit(
     """
     if fits is not None:
         check_fits(fits)
+    if not np.isscalar(target):
+        raise InputError("the target is the name of a column of the table, not its values")
     given = {
         "statistician.policy": policy,
         f"users.{GROUP}.cost": {"quadratic": cost} if np.isscalar(cost) else cost,
@@ -189,6 +191,9 @@ def audit(
     with parallel.workers(jobs):
         reading["target"] = str(target)
         scenario = audit_scenario(table, reading, estimator, lock, bounds or {}, given)
+        if policy is not None and scenario.statistician.chosen_policy is None:
+            name = scenario.statistician.estimator.name
+            raise InputError(f"the estimator '{name}' takes no policy; leave one of them out")
         options = scenario.world.table
         assert options is not None
         design = options.design

@@ -6,18 +6,18 @@ from typing import Any
 
 from strategiclasso.estimation import Estimator, Policy
 from strategiclasso.incentives.experiment import Experiment
-from strategiclasso.runtime.errors import InputError, nearest
+from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Kind
-from strategiclasso.runtime.options import explained, under
+from strategiclasso.runtime.options import under
 from strategiclasso.runtime.syntax import split_list
 from strategiclasso.scenario.scenario import Scenario
+from strategiclasso.scenario.statistician import part_of, parts_of
 from strategiclasso.strategies.proxy import Proxy
 
 Entries = str | Iterable[Any] | Mapping[str, Any]
 """Contenders: one text with commas, a list, or a mapping from names of your own."""
 
 MOST_CONTENDERS = 24
-_ROLES: tuple[type[Kind], ...] = (Proxy, Estimator, Policy)
 _USUAL = (
     "lasso:paper",
     "lasso:cv",
@@ -32,42 +32,6 @@ _USUAL = (
 _BESIDE_A_PROXY = ("lasso:ebic", "post_lasso:ebic")
 """A proxy's verdict takes tens of thousands of fits, and so then does every contender's."""
 _WIDEST_FOR_TRUTHFUL = 300
-
-
-def _part(value: Any) -> Kind:
-    """A proxy, an estimator or a policy, whichever this is."""
-    if isinstance(value, _ROLES):
-        return value
-    if isinstance(value, type):
-        raise InputError(f"pass an instance, {value.__name__}(), not the class")
-    if hasattr(value, "fit") and hasattr(value, "predict"):
-        return Estimator.parse(value)
-    name = value.get("kind") if isinstance(value, dict) else value
-    if not isinstance(name, str):
-        raise InputError("expected a name, a Policy, an Estimator or a scikit-learn regressor")
-    roles = {kind: role for role in _ROLES for kind in role.kinds()}
-    name = name.partition("(")[0].strip().lower().replace("-", "_")
-    if name not in roles:
-        raise InputError(f"there is no policy or estimator '{name}'; {nearest(name, roles)}")
-    with explained():
-        return roles[name].parse(value)
-
-
-def _parts(entry: Any) -> dict[str, Any]:
-    """The entry's parts, by role."""
-    listed = entry if isinstance(entry, tuple | list) else [entry]
-    pieces = [p for item in listed for p in (item.split(":") if isinstance(item, str) else [item])]
-    if not pieces:
-        raise InputError("it names no policy or estimator")
-    parts: dict[str, Kind] = {}
-    for part in map(_part, pieces):
-        if part.role in parts:
-            raise InputError(
-                f"'{parts[part.role].name}' and '{part.name}' are each a {part.role}; separate "
-                "contenders with commas"
-            )
-        parts[part.role] = part
-    return parts
 
 
 def _entered(scenario: Scenario, parts: dict[str, Any]) -> Scenario:
@@ -104,7 +68,7 @@ def _name(entry: Any) -> str:
     if isinstance(entry, tuple | list):
         return ":".join(map(_name, entry))
     with under(f"contender {entry!r:.60}"):
-        part = _part(entry)
+        part = part_of(entry)
     spelled = repr(entry)  # scikit-learn's shows the options that are not at their defaults
     return spelled if hasattr(entry, "get_params") and len(spelled) <= 30 else part.label
 
@@ -133,7 +97,7 @@ def chosen_field(scenario: Scenario, entries: Entries) -> dict[str, Scenario]:
     field = {}
     for name, entry in named.items():
         with under(f"contender '{name}'"):
-            field[name] = _entered(scenario, _parts(entry))
+            field[name] = _entered(scenario, parts_of(entry))
     return field
 
 
@@ -154,7 +118,7 @@ def usual_field(scenario: Scenario) -> dict[str, Scenario]:
     field = {f"proxy:{plain}" if own.proxy else plain: scenario}
     for name in names:
         try:
-            field.setdefault(name, _entered(scenario, _parts(name)))
+            field.setdefault(name, _entered(scenario, parts_of(name)))
         except InputError:  # the rule is not defined for so few rows or attributes
             continue
     if own.estimator.kind != "lasso":

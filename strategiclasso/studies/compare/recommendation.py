@@ -13,8 +13,8 @@ from strategiclasso.scenario.scenario import Scenario
 RULE = (
     "Of the useful models (informative, and no worse than a constant), take the most accurate one "
     "under which truth-telling is a certified equilibrium. If there is none, take the most "
-    "accurate of those under which the best lie found gains less than the tolerance and no more "
-    "than now or, failing that, gains least. Paired tests tell ties, and the scenario's own "
+    "accurate of the undecided ones under which lying gains no more than now or, failing that, of "
+    "those under which it gains least. Paired tests tell ties, and the scenario's own "
     "statistician wins them."
 )
 
@@ -71,11 +71,6 @@ class Contender:
         shares = [Estimate.of([x / (g.stake or np.inf) for x in g.gain.blocks]) for g in groups]
         return max(shares, key=lambda share: share.mean)
 
-    @property
-    def unrefuted(self) -> bool:
-        """Whether the best lie found gains less than the tolerance, which certifies nothing."""
-        return self.gain.interval.upper <= self.judgement.tolerance
-
 
 @dataclass(frozen=True)
 class Recommendation:
@@ -118,12 +113,13 @@ def recommend(contenders: Sequence[Contender]) -> Recommendation | None:
         return None
     certified = [each for each in useful if each.judgement.verdict == "equilibrium"]
     now = [each.gain for each in useful if each.current]
-    unrefuted = [
+    undecided = [
         each
         for each in useful
-        if each.unrefuted and all((each.gain - gain).interval.lower <= 0 for gain in now)
+        if each.judgement.verdict == "undecided"
+        and all((each.gain - gain).interval.lower <= 0 for gain in now)
     ]
-    honest = certified or unrefuted or _least(useful, lambda each: each.gain)
+    honest = certified or undecided or _least(useful, lambda each: each.gain)
     tied = _least(honest, lambda each: each.loss)
     choice = next((each for each in tied if each.current), tied[0])
     return Recommendation(

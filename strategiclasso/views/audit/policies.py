@@ -32,9 +32,24 @@ def _switch(result: Audit, current: Contender, best: Contender) -> str:
         f"against {_regret(current)} on the same samples. Its cost in accuracy: "
         f"the RMS error from the ideal goes from {root(before)} to {root(after)}, and that from "
         f"the observed '{result.target}' {'rises' if change > 0 else 'falls'} by "
-        f"{percent(abs(change))}. To put it to the gate, audit again with --estimator {estimator}"
-        + (f" --policy {policy}." if policy else ".")
+        f"{percent(abs(change))}. An audit takes '{best.name}' as its estimator, and in a Pipeline "
+        f"it is the last step strategiclasso.PolicyRegressor({estimator!r}, {policy or None!r})."
     )
+
+
+def _more_rows(best: Contender) -> list[Block]:
+    """What could pass the gate where lying pays under every policy."""
+    found = best.judgement.groups[0]
+    if found.verdict != "not_equilibrium":
+        return []
+    rows = best.judgement.n * found.regret.upper / (best.judgement.tolerance * found.stake)
+    rounded = round(float(f"{1.05 * rows:.2g}"))
+    said = (
+        "Lying pays under every useful policy tried, so only verified fields, a cost of lying or "
+        f"more rows can pass the gate. If regret falls as 1 / n, {best.name} needs about "
+        f"{rounded:,} rows; the setting world.n={rounded} tests that."
+    )
+    return [Text(said)]
 
 
 def policy_blocks(result: Audit) -> list[Block]:
@@ -50,7 +65,7 @@ def policy_blocks(result: Audit) -> list[Block]:
     if best.choice is current:
         said = (
             f"Keep {current.name}, at no cost in accuracy: none of the {len(contenders) - 1} "
-            "others tried does better. Verifying fields (--lock) or more rows may lower the gain."
+            "others tried does better."
         )
     else:
         said = _switch(result, current, best.choice)
@@ -69,7 +84,8 @@ def policy_blocks(result: Audit) -> list[Block]:
         f"On the same {current.judgement.fits:,} samples, under the "
         f"{result.references[0].name} reference."
     )
-    return [heading, Text(said), Detail([Table(columns, rows, caption, 2), Text(RULE, "note")])]
+    advice = [Text(said), *_more_rows(best.choice)]
+    return [heading, *advice, Detail([Table(columns, rows, caption, 2), Text(RULE, "note")])]
 
 
 def policy_document(result: Audit) -> list[dict[str, Any]]:

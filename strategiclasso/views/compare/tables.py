@@ -51,16 +51,16 @@ def of_group(result: Comparison, place: int) -> Table:
 
 
 def latex(result: Comparison) -> str:
-    """A table for each group, set narrowly enough for an article's page."""
-    text = ""
+    """A table for each group."""
+    floats = []
     for place, group in enumerate(result.scenario.users):
         table = of_group(result, place)
         caption = (
             f"Statisticians compared on the same {result.fits:,} samples, for the group "
             f"{group.name}. {columns_note(result)} {table.caption}"
         )
-        text += exports.latex(replace(table, caption=caption))
-    return text.replace(r"\small", r"\footnotesize\setlength{\tabcolsep}{2.5pt}")
+        floats.append(replace(table, caption=caption))
+    return exports.latex(floats, "compare")
 
 
 def columns_note(result: Comparison) -> str:

@@ -34,8 +34,8 @@ def reason(best: Recommendation) -> str:
         )
     else:
         lead = (
-            "No clearly more accurate model keeps the gain as low"
-            if choice.unrefuted
+            "Lying is not shown to pay under it, and it is the most accurate such model"
+            if choice.judgement.verdict == "undecided"
             else "No useful model leaves users clearly less to gain"
         )
         said = (

@@ -3,12 +3,13 @@
 from typing import Any
 
 from strategiclasso.estimation import Policy
+from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.syntax import parse_value
 from strategiclasso.scenario.groups import GroupOptions
 from strategiclasso.scenario.scenario import Scenario
 from strategiclasso.strategies.behaviours import Behaviour, Truthful
 
-_MIXED, _NO_POLICY = "as in the scenario", "none"
+_MIXED = "as in the scenario"
 
 
 def _players(scenario: Scenario) -> dict[int, GroupOptions]:
@@ -33,17 +34,16 @@ def controls(scenario: Scenario) -> dict[str, dict[str, Any]]:
     policies = [
         name
         for name, kind in Policy.kinds().items()
-        if policy is not None
-        and not any(field.is_required() for field in kind.model_fields.values())
+        if not any(field.is_required() for field in kind.model_fields.values())
         and (statistician.estimator.selects or not kind.lasso_only)
     ]
     behaviours = {group.behaviour.label for group in players}
     costs = {f"{group.cost.quadratic:g}" for group in players}
-    return {
-        "policy": _select(
-            "Policy that chooses λ", policy.label if policy else _NO_POLICY, policies
-        ),
-        "lam": _typed("Or a fixed penalty λ", ""),
+    shown = {}
+    if policy is not None:
+        shown["policy"] = _select("Policy that chooses λ", policy.label, policies)
+        shown["lam"] = _typed("Or a fixed penalty λ", "")
+    return shown | {
         "n": _typed("Rows in the first sample, n", str(scenario.world.n)),
         "feedback": _typed("Feedback, from 0 to 1", f"{statistician.feedback:g}"),
         "cost": _typed("Quadratic cost of lying", costs.pop() if len(costs) == 1 else ""),
@@ -61,6 +61,8 @@ def adjusted(scenario: Scenario, values: dict[str, Any]) -> Scenario:
         if (text := str(values.get(name, "")).strip()) not in ("", str(control["value"]))
     }
     if "lam" in moved:
+        if "policy" in moved:
+            raise InputError("Choose another policy or type a fixed λ, but not both")
         moved["policy"] = {"kind": "fixed", "value": moved["lam"]}
     # A group is addressed by its place, since its name may hold a dot.
     players = _players(scenario)

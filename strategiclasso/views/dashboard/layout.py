@@ -80,7 +80,8 @@ def Panels(model: live.LiveModel) -> None:
             if now.ending:
                 title += f". Play has ended: {ENDINGS[now.ending.outcome].name}"
             events = model.schedule.scenario.events
-            _picture(rounds_figure(title, rounds, events, height=3.3), "rounds")
+            sizes = model.schedule.scenario.statistician.feedback > 0  # lies may then escalate
+            _picture(rounds_figure(title, rounds, events, sizes=sizes, height=3.3), "rounds")
             solara.HTML(unsafe_innerHTML=html.fragment(_standing(model, now)))
             _picture(coefficients_figure(model.world, now.coef), "coefficients")
 

@@ -11,7 +11,7 @@ from strategiclasso.views.reproduce import tables, words
 FILES = {
     "tables.csv": lambda result: exports.csv(result.tables),
     "regret.csv": lambda result: exports.csv(result.regret),
-    "tables.tex": lambda result: "\n".join(map(exports.latex, tables.every_table(result))),
+    "tables.tex": lambda result: exports.latex(tables.every_table(result), "reproduce"),
     "report.html": present.report,
     "tables.png": present.picture,
 }

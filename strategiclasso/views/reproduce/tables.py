@@ -30,8 +30,8 @@ def _paper_table(number: int, rows: list[Row]) -> Table:
             ]
             for row in rows
         ],
-        f"Table {number}: Design {rows[0]['design']}, everyone adds {rows[0]['shift']:g} to every "
-        f"attribute (* ours is more than {CLOSE:.0%} away)",
+        f"The paper's Table {number}. Design {rows[0]['design']}, and everyone adds "
+        f"{rows[0]['shift']:g} to every attribute (* ours is more than {CLOSE:.0%} away)",
         labels=0,
     )
 

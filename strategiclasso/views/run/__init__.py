@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from strategiclasso.scenario.events import Invasion
+from strategiclasso.scenario.table.words import listed
 from strategiclasso.strategies.behaviours import BestResponse, Fictitious
 from strategiclasso.studies.run import Run
 from strategiclasso.views import exports, present
@@ -77,8 +78,8 @@ def _missed_gains(result: Run) -> str:
     opening = result.rounds[result.rounds["round"] == 0]
     clear = opening["regret"].where(opening["regret"] > 2 * opening["regret_se"], 0.0)
     seen = clear.groupby(opening["group"]).mean()
-    return " and ".join(
-        f"'{found.name}'"
+    return listed(
+        found.name
         for found, group in zip(result.first.groups, result.scenario.users, strict=True)
         if isinstance(group.behaviour, BestResponse | Fictitious)
         and found.verdict == "not_equilibrium"

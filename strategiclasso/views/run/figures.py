@@ -187,7 +187,7 @@ def gains_figure(result: Run) -> Figure:
     ):
         _line(losses, overall(rounds, [column], weight), column, label=label, color=colour)
     _positive_axis(losses, "Mean loss")
-    _line(worth, gains, "realised_gain", label="realised", color=palette.LYING)
+    _line(worth, gains, "realised_gain", label="realised", color=palette.GREY)
     _line(worth, gains, "believed_gain", label="believed", color=palette.BLACK, linestyle="--")
     worth.set(ylabel="Mean gain over the truth, in loss")
     for panel in panels:

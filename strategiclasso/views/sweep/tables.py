@@ -13,7 +13,7 @@ from strategiclasso.views.sweep.summary import Summary, shown
 Point = dict[str, Any]
 
 _MARKS = {"equilibrium": "*", "undecided": "?"}
-_PAGE_ROWS, _PAGE_CHARACTERS = 36, 74  # what LaTeX's article class holds in a small font
+_PAGE_ROWS = 36  # what LaTeX's article class holds in a small font
 
 
 def _regret(point: Point) -> str:
@@ -38,11 +38,27 @@ def _entry(write: Callable[[Point], str], point: Point | None) -> str:
     return FAILED if point["verdict"] == FAILED else write(point)
 
 
+def _world(summary: Summary) -> str:
+    """The distributions that the sweep holds fixed."""
+    world, varied = summary.sweep.scenario.world, summary.sweep.vary
+    said = [
+        f"{name} {label}"
+        for name in (() if world.table else ("attributes", "noise"))
+        if len(label := getattr(world, name).label) <= 40
+        and not any(
+            f"world.{name}".startswith(key) or key.startswith(f"world.{name}") for key in varied
+        )
+    ]
+    return f"World: {'; '.join(said)}." if said else ""
+
+
 def _regret_caption(summary: Summary) -> str:
     points, sweep = summary.points, summary.sweep
     tolerance = "" if "tolerance" in sweep.vary else f" of {100 * sweep.scenario.tolerance:g}%"
     said = [
-        f"Regret{' in the last round,' * sweep.rounds} in per cent of the stake, with 95% bounds.",
+        f"Regret{' in the last round,' * sweep.rounds} in per cent of the stake (the variance "
+        "of users' ideal options), with 95% bounds.",
+        _world(summary),
         f"* Truth-telling is an equilibrium: regret is within the tolerance{tolerance}.",
         "? Undecided." * bool((points["verdict"] == "undecided").any()),
         "† The model is uninformative, or worse than a constant." * bool(points["useless"].any()),
@@ -123,8 +139,7 @@ def latex(summary: Summary) -> str:
             caption="Continued." if start else strip.caption,
         )
         for table in tables(summary)
-        for strip in strips(table, _PAGE_CHARACTERS)
+        for strip in strips(table, exports.PAGE_CHARACTERS)
         for start in range(0, len(strip.rows), _PAGE_ROWS)
     ]
-    between = "\\clearpage\n" if len(floats) > 12 else "\n"  # LaTeX holds back only so many
-    return between.join(map(exports.latex, floats))
+    return exports.latex(floats, "sweep")
