@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -26,6 +27,17 @@ def test_every_result_loads_back_and_displays_alike(command, tmp_path):
     assert_displayed_alike(result, loaded)
     assert loaded.plot().get_suptitle() == result.plot().get_suptitle()
     json.loads((tmp_path / "result.json").read_text(), parse_constant=no_constant)
+
+
+@pytest.mark.parametrize("command", CALLS)
+def test_folders_of_format_1_still_open(command):
+    """They were saved by release 0.1.0, and are never written again."""
+    folder = Path(__file__).with_name("format_1") / command
+    loaded = sl.load(folder)
+    assert loaded.command == command
+    assert loaded.plot().axes and repr(loaded)
+    if loaded.scenario.reloadable:
+        assert sl.Scenario.load(folder / "scenario.toml") == loaded.scenario
 
 
 def test_a_folder_names_its_format_seed_versions_and_scenario(tmp_path):

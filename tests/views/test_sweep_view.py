@@ -99,3 +99,9 @@ def test_the_latex_compiles_and_fits_the_page(tmp_path):
     command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "paper.tex"]
     log = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout
     assert b"Overfull" not in log and b"too large" not in log
+
+
+def test_the_caption_names_the_distributions_that_stay_fixed():
+    assert "attributes normal; noise normal." in latex(Summary.of(sweep_with(SIZES)))
+    varied = sweep_with({"world.noise.sd": (1, 2)})
+    assert "World: attributes normal." in latex(Summary.of(varied))

@@ -114,7 +114,7 @@ class Audit(Result):
 
     @property
     def fields(self) -> pd.DataFrame:
-        """A row for each field, by falling share of the gain."""
+        """A row for each field, by the size of its share of the gain."""
         frame = pd.DataFrame(
             asdict(part) | {"switch": " → ".join(part.switch)} for part in self.anatomy.fields
         )

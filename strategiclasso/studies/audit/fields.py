@@ -174,9 +174,9 @@ def anatomy(evidence: Bracket, design: Design, seed: int) -> Anatomy:
     reports = plan.limits.reports(users.x, moves)
 
     parts = {field: float(shares[field.columns].sum()) for field in design.fields}
-    ranked = sorted(parts, key=lambda field: -parts[field])
+    ranked = sorted(parts, key=lambda field: -abs(parts[field]))
     misreported = [field for field in ranked if moves[:, field.columns].any()]
-    tried = sorted(misreported, key=lambda field: -abs(parts[field]))[:_VERIFIED]
+    tried = misreported[:_VERIFIED]
     left = parallel.locally(lambda field: _gain_without(evidence, users, field), tried)
     gain = float(users.weights @ gains)
     # A lock takes choices away, so a higher figure with it is the search's noise.

@@ -42,7 +42,10 @@ def fields_figure(result: Audit) -> Figure:
     """Each leading field's share of the gain, beside what verifying it would remove."""
     anatomy = result.anatomy
     parts = [part for part in anatomy.fields if part.changed][:FIELDS_SHOWN]
-    title = f"'{parts[0].name:.40}' carries {percent(parts[0].gain / anatomy.gain)} of the gain"
+    first = max(parts, key=lambda part: part.gain)
+    title = f"'{first.name:.40}' carries {percent(first.gain / anatomy.gain)} of the gain"
+    if first.gain > 1.01 * anatomy.gain:
+        title = f"'{first.name:.40}' carries the gain, and other fields' lies offset its own"
     figure, (panel,) = chart(title, size=(8, 1.5 + 0.45 * len(parts)))
     shares = [part.gain / anatomy.gain for part in parts]
     panel.barh(range(len(parts)), shares, 0.6, color=palette.LYING, label="carried by the field")

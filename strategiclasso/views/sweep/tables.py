@@ -45,9 +45,7 @@ def _world(summary: Summary) -> str:
         f"{name} {label}"
         for name in (() if world.table else ("attributes", "noise"))
         if len(label := getattr(world, name).label) <= 40
-        and not any(
-            f"world.{name}".startswith(key) or key.startswith(f"world.{name}") for key in varied
-        )
+        and not any(key.split(".")[:2] in (["world"], ["world", name]) for key in varied)
     ]
     return f"World: {'; '.join(said)}." if said else ""
 
