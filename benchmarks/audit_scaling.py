@@ -1,7 +1,7 @@
 """Time and peak memory of `strategiclasso audit` on 20,000 and 200,000 rows of 50 columns.
 
-Each size is a whole command in its own process, from a CSV file to the report, with the same
-number of fits. `--fits 2000` is the least that certifies, and takes minutes on the larger table.
+Each size is a whole command in its own process, from a CSV file to the report. With default
+settings the larger takes minutes; `--fits 32` is quicker.
 """
 
 import argparse
@@ -34,7 +34,7 @@ def measure(folder, rows, fits):
     # A child's peak memory starts from its parent's, so this process stays small.
     subprocess.run([sys.executable, __file__, "--write", table, str(rows)], check=True)
     command = [Path(sys.executable).with_name("strategiclasso"), "audit", table, "--target", "y"]
-    command += ["--fits", str(fits), "--out", folder / f"out{rows}"]
+    command += ["--out", folder / f"out{rows}", *(["--fits", str(fits)] if fits else [])]
     started = time.perf_counter()
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
@@ -47,7 +47,7 @@ def measure(folder, rows, fits):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--fits", type=int, default=32)
+    parser.add_argument("--fits", type=int)
     parser.add_argument("--write", nargs=2, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.write:
@@ -55,7 +55,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         measure(Path(folder), 200, 32)  # fills numba's cache
         small, large = (measure(Path(folder), rows, arguments.fits) for rows in ROWS)
-    print(f"| Rows (--fits {arguments.fits}) | Wall s | CPU s | Peak MB |\n|---|---|---|---|")
+    print("| Rows | Wall s | CPU s | Peak MB |\n|---|---|---|---|")
     for rows, (wall, cpu, peak) in zip(ROWS, (small, large), strict=True):
         print(f"| {rows:,} | {wall:.1f} | {cpu:.1f} | {peak:,.0f} |")
     ratios = (f"{b / a:.1f}×" for a, b in zip(small, large, strict=True))
