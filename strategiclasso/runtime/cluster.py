@@ -96,6 +96,20 @@ class _Dask:
 
 
 @contextmanager
+def _answering(address: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(
+            f"'{address}' is not an address such as tcp://127.0.0.1:8786: {error}"
+        ) from None
+    except OSError:
+        raise InputError(
+            f"no Dask scheduler answers at {address}; use the address that `dask scheduler` prints"
+        ) from None
+
+
+@contextmanager
 def cluster(address: str) -> Iterator[None]:
     """Compute on the Dask cluster whose scheduler is at `address` within the block.
 
@@ -110,17 +124,12 @@ def cluster(address: str) -> Iterator[None]:
         ) from None
     if not (isinstance(address, str) and address.strip()):  # Dask would start a cluster itself
         raise InputError(f"expected an address, as in tcp://127.0.0.1:8786 (got {address!r:.60})")
+    # A client that failed to connect must be closed too: left to the garbage collector, it can
+    # deadlock the next one.
+    client = Client.__new__(Client)
     try:
-        client = Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)
-    except ValueError as error:
-        raise InputError(
-            f"'{address}' is not an address such as tcp://127.0.0.1:8786: {error}"
-        ) from None
-    except OSError:
-        raise InputError(
-            f"no Dask scheduler answers at {address}; use the address that `dask scheduler` prints"
-        ) from None
-    try:
+        with _answering(address):
+            Client.__init__(client, address, timeout=_CONNECTING_SECONDS, set_as_default=False)
         engine = _Dask(client, address)
         if not engine.threads:
             progress.note(f"The scheduler at {address} has no workers yet. Waiting for one.")

@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import ExitStack
 from types import SimpleNamespace
@@ -115,9 +116,11 @@ def test_an_unreachable_scheduler_is_one_error(monkeypatch):
 
 
 @pytest.mark.parametrize("address", ["", None, "tcp://127.0.0.1:port", "pigeon://127.0.0.1:0"])
-def test_what_is_no_address_is_refused(address):
+def test_what_is_no_address_is_refused_and_leaves_no_client_behind(address):
+    before = set(threading.enumerate())
     with pytest.raises(sl.InputError, match="address"), sl.cluster(address):
         pass
+    assert not [each for each in set(threading.enumerate()) - before if each.name == "IO loop"]
 
 
 def test_without_dask_the_error_gives_the_install_command(monkeypatch):
