@@ -11,6 +11,8 @@ Second, the proxy, with users who share its prior and users who do not.
 import argparse
 import itertools
 
+from lasso_peers import print_row
+
 import strategiclasso as sl
 from strategiclasso.incentives.finding import Finding
 from strategiclasso.views.numbers import number, span
@@ -18,15 +20,6 @@ from strategiclasso.views.numbers import number, span
 CHALLENGER = "post_lasso:ebic"
 TARGETED = {(1, 200, 100), (1, 400, 100)}
 OTHER_PRIORS = ["sparse(nonzero=5, sd=2)", "gaussian(sd=0.45)", "noisy(sd=0.5)", "informed"]
-
-
-def row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def header(*columns: str) -> None:
-    row(*columns)
-    row(*["---"] * len(columns))
 
 
 def regret(found: Finding) -> str:
@@ -41,9 +34,10 @@ def findings(scenario: sl.Scenario, policies: list[str], fits: int | None) -> li
 
 
 def designs(widths: list[int], fits: int) -> None:
-    header(
+    print_row(
         *("Design", "n", "p", "`paper` regret", "`cv` regret", f"`{CHALLENGER}` regret"),
         *("below `paper`", "below `cv`", "`cv` loss", f"`{CHALLENGER}` loss", "Target"),
+        header=True,
     )
     for design, p, n in itertools.product((1, 3), widths, (100, 200, 400)):
         users = {"prior": "informed", "lies": "free"}
@@ -53,7 +47,7 @@ def designs(widths: list[int], fits: int) -> None:
         ratios = [rival.regret.lower / ours.regret.upper for rival in (paper, cv)]
         as_accurate = (ours.truthful_loss - cv.truthful_loss).interval.upper <= 0
         met = ratios[0] >= 50 and ratios[1] >= 2 and as_accurate
-        row(
+        print_row(
             *(design, n, p, regret(paper), regret(cv), regret(ours)),
             *(f"{number(ratio, 2)}×" for ratio in ratios),
             *(number(found.truthful_loss.mean) for found in (cv, ours)),
@@ -62,9 +56,10 @@ def designs(widths: list[int], fits: int) -> None:
 
 
 def proxy() -> None:
-    header(
+    print_row(
         *("Users' prior", "Fits", "`paper` loss", "regret", "verdict"),
         *("`proxy:paper` loss", "regret", "verdict"),
+        header=True,
     )
     shared = sl.Scenario.load("proxy")
     others = shared.replace({"users": [{"prior": prior, "lies": "free"} for prior in OTHER_PRIORS]})
@@ -72,7 +67,7 @@ def proxy() -> None:
         for pair in findings(scenario, ["paper", "proxy:paper"], fits):
             cells = [(number(f.truthful_loss.mean), regret(f), f"`{f.verdict}`") for f in pair]
             name = f"`{pair[0].prior}`" + ", the proxy's own" * (scenario is shared)
-            row(name, f"{pair[0].fits:,}", *cells[0], *cells[1])
+            print_row(name, f"{pair[0].fits:,}", *cells[0], *cells[1])
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ import time
 from pathlib import Path
 
 import paths
+from lasso_peers import print_row
 
 import strategiclasso
 
@@ -35,21 +36,16 @@ def check(policy, fits, jobs=1):
     return [*COMMAND, "check", "design1", *options]
 
 
-def row(*cells):
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
 def race(work, against, target, ours, theirs, turns=3):
     """A row from the least wall time of each side."""
     times = [(seconds(ours), seconds(theirs)) for _ in range(turns)]
     ours, theirs = map(min, zip(*times, strict=True))
-    row(work, against, f"{ours:.3g} s", f"{theirs:.3g} s", f"{theirs / ours:.2f}×", target)
+    print_row(work, against, f"{ours:.3g} s", f"{theirs:.3g} s", f"{theirs / ours:.2f}×", target)
 
 
 def main():
     compileall.compile_dir(Path(strategiclasso.__file__).parent, quiet=1)
-    row("Work", "Against", "Ours", "Theirs", "Speed-up", "Target")
-    print("|---" * 6 + "|")
+    print_row("Work", "Against", "Ours", "Theirs", "Speed-up", "Target", header=True)
     seconds(check("cv", 64))  # fills numba's cache
     for policy, fits, peer, target, turns in [
         ("cv", 2000, "LassoCV", "6×", 1),
@@ -70,7 +66,9 @@ def main():
     for name, ratios in (("standard", standard), ("other", others)):
         alone = [ratio for ratio, _ in ratios]
         speed_up = f"{statistics.geometric_mean(alone):.1f}×, at least {min(alone):.1f}×"
-        row(f"One path, {name} shapes", "the fastest peer", "", "", speed_up, "5×, at least 2×")
+        print_row(
+            f"One path, {name} shapes", "the fastest peer", "", "", speed_up, "5×, at least 2×"
+        )
     print(f"\n{by_shape.getvalue()}")
 
 

@@ -78,9 +78,11 @@ class StatisticianOptions(Options):
     @classmethod
     def _spelled_together(cls, table: Any) -> Any:
         """Either key takes `post_lasso:ebic`, as results print it."""
-        if isinstance(table, dict) and (named := {"lambda", "alpha", "λ"} & table.keys()):
+        if not isinstance(table, dict):
+            return table
+        if named := {"lambda", "alpha", "λ"} & table.keys():
             raise InputError(f"{min(named)} is set by the policy, as in fixed(value=0.1)")
-        for key in ("estimator", "policy") if isinstance(table, dict) else ():
+        for key in ("estimator", "policy"):
             if isinstance(table.get(key), str) and ":" in table[key]:
                 table = table | {key: None} | parts_of(table[key])
         return table

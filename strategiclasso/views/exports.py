@@ -62,8 +62,7 @@ def _float(table: Table, label: str) -> str:
     def line(cells: Iterable[str]) -> str:
         return " & ".join(map(_cell, cells)) + r" \\"
 
-    columns = zip(table.columns, *table.rows, strict=True)
-    wide = sum(max(map(len, cells)) + 2 for cells in columns) > PAGE_CHARACTERS
+    wide = sum(table.widths) > PAGE_CHARACTERS
     alignment = "l" * table.labels + "r" * (len(table.columns) - table.labels)
     return "\n".join(
         [

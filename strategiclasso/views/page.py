@@ -45,6 +45,11 @@ class Table:
     caption: str = ""
     labels: int = 1
 
+    @property
+    def widths(self) -> list[int]:
+        """The characters that each column takes, with the space beside it."""
+        return [max(map(len, cells)) + 2 for cells in zip(self.columns, *self.rows, strict=True)]
+
 
 @dataclass(frozen=True)
 class Picture:

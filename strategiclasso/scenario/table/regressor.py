@@ -94,8 +94,8 @@ class _Layout:
     columns: Columns
 
     @classmethod
-    def of(cls, design: Design, frame: pd.DataFrame | None, *, whole: bool) -> Self:
-        """A `whole` one keeps the columns that were left out, as constants in their places."""
+    def of(cls, design: Design, frame: pd.DataFrame | None) -> Self:
+        """It keeps a frame's columns that were left out, as constants in their places."""
         fields = {field.name: field for field in design.fields}
         columns: dict[Any, tuple[Field | None, Any]] = {}
         for place, name in enumerate(design.names):
@@ -103,7 +103,7 @@ class _Layout:
                 original = None if frame is None else frame.iloc[:, place]
                 label = name if frame is None else frame.columns[place]
                 columns[label] = field, _levels(field, original) if field.levels else None
-            elif whole and frame is not None and name != design.target:
+            elif frame is not None and name != design.target:
                 original = frame.iloc[:, place]
                 columns[frame.columns[place]] = (
                     None,
@@ -124,10 +124,10 @@ class OnTable(External):
 def for_table(regressor: Any, design: Design, frame: pd.DataFrame | None) -> External:
     """The regressor on the table's own columns if it takes them, else on the design's numbers."""
     on_numbers = External.wrapping(regressor)
-    on_all, on_fields = (
-        OnTable(regressor=on_numbers.regressor, layout=_Layout.of(design, frame, whole=whole))
-        for whole in (True, False)
-    )
+    whole = _Layout.of(design, frame)
+    fields = {label: column for label, column in whole.columns.items() if column[0]}
+    on_all = OnTable(regressor=on_numbers.regressor, layout=whole)
+    on_fields = OnTable(regressor=on_numbers.regressor, layout=_Layout(fields))
     rows = stream(0, "trial rows").permutation(len(design.y))[:_TRIAL_ROWS]
     x, y, failures = design.x[None, rows], design.y[None, rows], []
     for estimator in (on_all, on_fields, on_numbers):
@@ -144,6 +144,6 @@ def for_table(regressor: Any, design: Design, frame: pd.DataFrame | None) -> Ext
             f"{refusals[0]}, and list any number that it one-hot encodes as categorical"
         )
     raise InputError(
-        f"{failures[1]} (it was given the columns {listed(on_fields.layout.columns, 12)}"
+        f"{failures[1]} (it was given the columns {listed(fields, 12)}"
         + (f"; left out are {listed(design.left_out)})" if design.left_out else ")")
     )

@@ -116,7 +116,7 @@ def tables(summary: Summary) -> list[Table]:
 
 def strips(table: Table, characters: int) -> Iterator[Table]:
     """The table in strips of at most this width, each with the label columns."""
-    widths = [max(map(len, cells)) + 2 for cells in zip(table.columns, *table.rows, strict=True)]
+    widths = table.widths
     labels = list(range(table.labels))
     parts: list[list[int]] = [[]]
     for column in range(table.labels, len(widths)):
