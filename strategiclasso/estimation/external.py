@@ -8,6 +8,7 @@ from sklearn.base import clone
 from strategiclasso.estimation.estimator import Estimator
 from strategiclasso.estimation.fits import Fits
 from strategiclasso.estimation.samples import Samples
+from strategiclasso.estimation.supervision import seeded_clone, supervised, used_all_iterations
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.errors import InputError
 
@@ -33,7 +34,13 @@ class External(Estimator):
         """Hold a copy, which later changes to the user's object do not reach."""
         if isinstance(regressor, type):
             raise InputError(f"pass an instance, {regressor.__name__}(), not the class")
-        return cls(regressor=clone(regressor, safe=False))
+        try:
+            return cls(regressor=clone(regressor, safe=False))
+        except (TypeError, RuntimeError) as error:
+            raise InputError(
+                f"the estimator '{type(regressor).__name__}' cannot be cloned, which fitting it "
+                f"to many samples needs: {error}"
+            ) from error
 
     @property
     def name(self) -> str:
@@ -47,23 +54,18 @@ class External(Estimator):
         for b, (x, y) in enumerate(zip(samples.x, samples.y, strict=True)):
             model = self._seeded(samples.rng)
             try:
-                model.fit(x.copy(), y.copy())
-                coef[b], intercept[b] = self._affine_map(model, x, samples.rng)
+                with supervised(samples.rng) as supervision:
+                    model.fit(x.copy(), y.copy())
+                    coef[b], intercept[b] = self._affine_map(model, x, samples.rng)
             except InputError:
                 raise
             except (ValueError, TypeError) as error:
                 raise InputError(f"the estimator '{self.name}' failed: {error}") from error
-            converged[b] = _within_limit(model)
+            converged[b] = not (supervision.warned or used_all_iterations(model))
         return Fits(coef, intercept, np.full(samples.count, np.nan), converged)
 
     def _seeded(self, rng: np.random.Generator) -> Any:
-        model = clone(self.regressor, safe=False)
-        for key, value in model.get_params().items() if hasattr(model, "get_params") else ():
-            if key.rpartition("__")[2] == "random_state" and value is None:
-                model.set_params(**{key: int(rng.integers(2**32))})
-            elif getattr(value, "shuffle", False) and getattr(value, "random_state", 0) is None:
-                value.random_state = int(rng.integers(2**32))  # a splitter has no `set_params`
-        return model
+        return seeded_clone(self.regressor, rng)
 
     def _affine_map(self, model: Any, x: Floats, rng: np.random.Generator) -> tuple[Floats, float]:
         """Step each attribute by its own spread from the sample's centre, then check the map.
@@ -97,10 +99,3 @@ class External(Estimator):
                 "linear steps only"
             )
         return coef, predicted[0] - centre @ coef
-
-
-def _within_limit(model: Any) -> bool:
-    """Whether the last step had iterations to spare. (Warnings cannot be caught by thread.)"""
-    last = model.steps[-1][1] if hasattr(model, "steps") else model
-    used, limit = getattr(last, "n_iter_", None), getattr(last, "max_iter", None)
-    return used is None or limit is None or limit < 0 or bool(np.max(used) < limit)

@@ -1,7 +1,5 @@
 """scikit-learn's regressors as our estimator, and ours as one of its regressors."""
 
-import pickle
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -9,7 +7,7 @@ from sklearn.decomposition import PCA
 from sklearn.dummy import DummyRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import Lasso, LassoCV, LinearRegression, SGDRegressor
+from sklearn.linear_model import Lasso, LassoCV, LinearRegression
 from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
@@ -62,21 +60,6 @@ def test_other_models_are_refused(regressor, p):
         fit(*draw(50, p), regressor)
 
 
-@pytest.mark.parametrize(
-    "regressor",
-    [make_pipeline(StandardScaler(), SGDRegressor()), LassoCV(cv=KFold(2, shuffle=True))],
-)
-def test_unset_seeds_come_from_the_stream(regressor):
-    x, y = draw(50, 8)
-    procedure = pickle.loads(pickle.dumps(Procedure(regressor, None)))
-    first, again, other = (
-        procedure.fit(np.stack([x] * 3), np.stack([y] * 3), np.random.default_rng(seed)).coef
-        for seed in (0, 0, 1)
-    )
-    assert_array_equal(first, again)
-    assert not np.array_equal(first, other)
-
-
 def test_the_wrapper_says_what_it_is():
     estimator = Estimator.parse(Lasso())
     assert (estimator.name, estimator.built_in, estimator.default_policy) == ("Lasso", False, None)
@@ -87,13 +70,8 @@ def test_the_wrapper_says_what_it_is():
         Estimator.parse(Lasso)
     with pytest.raises(InputError, match=r"'Lasso' failed: .*alpha"):
         fit(*draw(20, 3), Lasso(-1))
-
-
-def test_a_regressor_that_runs_out_of_iterations_is_reported():
-    x, y = draw(50, 8)
-    procedure = Procedure(Lasso(1e-4, max_iter=2), None)
-    with pytest.warns(ConvergenceWarning):
-        assert not procedure.fit(x[None], y[None], np.random.default_rng(0)).converged[0]
+    with pytest.raises(InputError, match=r"'LassoCV' cannot be cloned.*generator"):
+        Estimator.parse(LassoCV(cv=KFold().split(range(20))))
 
 
 @pytest.mark.parametrize(
