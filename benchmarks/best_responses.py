@@ -15,6 +15,7 @@ from strategiclasso.incentives.moments import Moments, simulate
 from strategiclasso.incentives.problem import Problem
 from strategiclasso.incentives.users import Users
 from strategiclasso.runtime import parallel
+from strategiclasso.world import Rows
 
 USERS, SCIPY_USERS = 4000, 60
 CASES = {
@@ -34,7 +35,7 @@ def problem_of(changes, bound):
     (group,) = game.groups
     moments = Moments.pool(simulate(game.experiment, group.prior, 1000, 4, (0,)))
     x = game.world.draw_users(np.random.default_rng(0), USERS).x.clip(-bound, bound)
-    return Problem.of(moments, Users.of(game.world, x), game.limits, group.cost)
+    return Problem.of(moments, Users.of(game.world, Rows.of(x)), game.limits, group.cost)
 
 
 def by_scipy(problem, tolerance):

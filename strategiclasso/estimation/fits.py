@@ -48,6 +48,11 @@ class Path:
 class Fitter(Protocol):
     """Anything that turns samples into affine predictors."""
 
-    def fit(self, x: Floats, y: Floats, rng: np.random.Generator) -> Fits:
-        """Fit x (B, n, p) to y (B, n), modifying neither. `rng` draws the folds."""
+    def fit(
+        self, x: Floats, y: Floats, rng: np.random.Generator, groups: Ints | None = None
+    ) -> Fits:
+        """Fit x (B, n, p) to y (B, n), modifying neither. `rng` draws the folds.
+
+        Rows that share one of `groups` (n,) share a fold.
+        """
         ...

@@ -46,7 +46,7 @@ class Experiment:
             return rows.x, self.world.outcomes(rng, rows, coefficients)
         users, fed = self.feedback.users, round(self.feedback.share * self.n)
         picks = rng.integers(len(users.x), size=(count, fed))
-        rows.x[:, :fed], rows.spread[:, :fed] = users.x[picks], users.spread[picks]
+        rows.put(np.s_[:, :fed], users.take(picks))
         y = self.world.outcomes(rng, rows, coefficients)
         rows.x[:, :fed] = self.feedback.reports[picks]
         return rows.x, y
@@ -67,6 +67,6 @@ class Experiment:
 
     def fits(self, prior: Prior, count: int, seed: Seed) -> Iterator[tuple[Floats, Fits]]:
         """Batches of (coefficient vectors, their fits), `count` fits in all."""
-        folds = stream(*seed, "procedure")
+        folds, persons = stream(*seed, "procedure"), self.world.persons(self.n)
         for coefficients, x, y in self.samples(prior, count, seed):
-            yield coefficients, self.fitter.fit(x, y, folds)
+            yield coefficients, self.fitter.fit(x, y, folds, persons)

@@ -86,7 +86,7 @@ def example(evidence: Bracket, user: int, gain: float) -> Example:
             field.name: float(effects[field.columns].sum())
             for field in sorted(sway, key=lambda field: -sway[field])
         },
-        ideal=float(z @ (moments.prediction - moments.error)),
+        ideal=float(z @ (moments.prediction - moments.error) + evidence.users.offset[user]),
         truthful_prediction=float(z @ moments.prediction),
         lying_prediction=float(z @ moments.prediction + effects.sum()),
         gain=gain,

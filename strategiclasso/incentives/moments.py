@@ -5,6 +5,8 @@ and errs by z'e. A report that moves the attributes by δ standard deviations ha
 
     E(z'e + δ'w)² = truthful loss + 2 δ'Gz + δ'Mδ,    M = E[ww'],  G = E[we'].
 
+A user with an offset h in her ideal has the error z'e − h, so Gz − h E[w] takes the place of Gz.
+
 Forming e for each fit keeps a large mean or a small error from cancelling in these sums.
 """
 
@@ -57,7 +59,7 @@ class Moments:
         level = truth[:, -1] + truth[:, :-1] @ (world.center - world.origin)
         e = w - np.column_stack([truth[:, :-1] * world.scale, level])
         count, slopes, misses = len(w), w[:, :-1], e[:, :-1]
-        losses = np.einsum("ij,ij->i", misses @ world.user_covariance, misses) + e[:, -1] ** 2
+        losses = world.variances(-misses) + e[:, -1] ** 2
         shares = slopes.T / count
         return cls(
             count=count,

@@ -32,7 +32,7 @@ class Problem:
     cost: Cost
     x: Floats
     slope: Floats
-    """Gz, (U, p)."""
+    """Gz, less her offset times E[w], (U, p)."""
     curvature: Floats
     """M, (p, p)."""
     penalty: float = 0.0
@@ -43,6 +43,8 @@ class Problem:
         used = _used(moments.curvature)
         slope = np.zeros(users.x.shape)
         slope[:, used] = users.z @ moments.cross[used].T
+        if users.offset.any():
+            slope -= np.outer(users.offset, moments.prediction[:-1])
         return cls(limits, cost, users.x, slope, moments.curvature)
 
     def penalised(self, penalty: float) -> "Problem":
@@ -84,6 +86,8 @@ class Exposure:
     """E[δδ'], (p, p)."""
     cross: Floats
     """E[δz'], (p, p + 1)."""
+    with_offset: Floats
+    """E[δ · offset], (p,)."""
     paid: float
 
     @classmethod
@@ -91,12 +95,13 @@ class Exposure:
         """The exposure of these users' moves."""
         weighted = moves.T * users.weights
         paid = users.weights @ cost.of(users.x, moves, limits.world.scale)
-        return cls(weighted @ moves, weighted @ users.z, float(paid))
+        return cls(weighted @ moves, weighted @ users.z, weighted @ users.offset, float(paid))
 
     def extra_loss(self, moments: Moments) -> tuple[float, float]:
-        """The two parts of the lie's extra loss: E(δ'w)², and 2 E[δ'w · z'e]."""
+        """The two parts of the lie's extra loss: E(δ'w)², and 2 E[δ'w (z'e − offset)]."""
         square = np.vdot(self.square, moments.curvature)
-        return float(square), 2 * float(np.vdot(self.cross, moments.cross))
+        cross = np.vdot(self.cross, moments.cross) - self.with_offset @ moments.prediction[:-1]
+        return float(square), 2 * float(cross)
 
     def gain(self, moments: Moments) -> float:
         """The population's mean gain, net of cost."""

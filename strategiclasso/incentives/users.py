@@ -7,7 +7,7 @@ from scipy.linalg import lapack
 
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.seeds import Seed, stream
-from strategiclasso.world import World
+from strategiclasso.world import Rows, World
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +18,8 @@ class Users:
     """Attributes in their own units, (U, p)."""
     z: Floats
     """Standardised attributes followed by a 1, (U, p + 1)."""
+    offset: Floats
+    """The part of each one's ideal that is not linear in her attributes, (U,)."""
     weights: Floats
     exact: bool = False
     """Whether weighted sums have no sampling error."""
@@ -27,12 +29,14 @@ class Users:
 
     @classmethod
     def of(
-        cls, world: World, x: Floats, weights: Floats | None = None, *, exact: bool = False
+        cls, world: World, people: Rows, weights: Floats | None = None, *, exact: bool = False
     ) -> "Users":
-        """The users with these attributes, equally weighted by default."""
+        """These people as users, equally weighted by default."""
+        x = people.x
         z = np.ones((len(x), world.p + 1))
         np.divide(x - world.center, world.scale, out=z[:, :-1])
-        return cls(x, z, np.ones(len(x)) / len(x) if weights is None else weights, exact)
+        weights = np.ones(len(x)) / len(x) if weights is None else weights
+        return cls(x, z, people.offset, weights, exact)
 
     @classmethod
     def population(cls, world: World, count: int, seed: Seed, *, one_of: int = 1) -> "Users":
@@ -40,28 +44,33 @@ class Users:
 
         The sample is `one_of` several that share the count.
         """
-        if support := world.new_users.support(world.p, count):
+        if support := world.all_users(count):
             return cls.of(world, *support, exact=True)
-        drawn = world.new_users.weighted_draw(stream(*seed), count // one_of, world.p)
-        return cls.of(world, *drawn)
+        return cls.of(world, *world.weighted_users(stream(*seed), count // one_of))
 
     @classmethod
     def basis(cls, world: World) -> "Users":
-        """At most p + 1 stand-ins with Σ zz' = E[zz']: exact for whatever is quadratic in z.
+        """At most p + 2 stand-ins that are exact for whatever is quadratic in z and the offset.
 
         They are not real users (the last entry of z is 0 for all but one), so they suit only
-        moves that are linear in z.
+        moves that are linear in those two.
         """
-        factor, pivots, rank, _ = lapack.dpstrf(world.user_covariance)
+        covariances, variance = world.offset_moments
+        sd = np.sqrt(variance)
+        border = np.append(covariances, sd)[:, None] / (sd or 1.0)  # of the standardised offset
+        joint = np.block([[world.user_covariance, border[:-1]], [border.T]])
+        factor, pivots, rank, _ = lapack.dpstrf(joint)
         z = np.zeros((rank + 1, world.p + 1))
         z[:rank, pivots - 1] = np.triu(factor[:rank])
-        z[rank, -1] = 1.0
-        return cls(world.center + z[:, :-1] * world.scale, z, np.ones(rank + 1), exact=True)
+        offset = sd * z[:, -1]
+        z[:, -1] = np.arange(rank + 1) == rank
+        return cls(world.center + z[:, :-1] * world.scale, z, offset, np.ones(rank + 1), exact=True)
 
     def parts(self, count: int) -> list[tuple[slice, "Users"]]:
         """A sample as `count` independent samples, each with the rows that it took."""
-        rows = [slice(part, None, count) for part in range(count)]
-        return [
-            (at, Users(self.x[at], self.z[at], self.weights[at] * len(self) / len(self.x[at])))
-            for at in rows
-        ]
+
+        def part(at: slice) -> Users:
+            weights = self.weights[at] * len(self) / len(self.x[at])
+            return Users(self.x[at], self.z[at], self.offset[at], weights)
+
+        return [(at := slice(first, None, count), part(at)) for first in range(count)]

@@ -34,7 +34,8 @@ class Statistician(mesa.Agent):
             feedback = Feedback(share, model.population.users, model.population.reports)
             self.experiment = replace(self.experiment, feedback=feedback)
         x, y = self.experiment.sample(model.stream("sample"), model.world.coefficients[None])
-        self.fit = self.experiment.fitter.fit(x, y, model.stream("procedure"))
+        persons = model.world.persons(self.experiment.n)
+        self.fit = self.experiment.fitter.fit(x, y, model.stream("procedure"), persons)
 
     @property
     def _fitted(self) -> Fits:

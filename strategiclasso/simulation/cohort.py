@@ -57,12 +57,11 @@ class Cohort:
 def populate(schedule: Schedule, seed: Seed) -> tuple[list[Cohort], Population]:
     """Draw every group's users, all of them truthful."""
     scenario, world = schedule.scenario, schedule.world
-    users = Rows(np.empty((schedule.users, world.p)), np.empty(schedule.users))
+    users = Rows.of(np.empty((schedule.users, world.p)))
     cohorts, effort = [], np.empty(schedule.users)
     for place, (group, at) in enumerate(zip(scenario.users, schedule.members, strict=True)):
         cohorts.append(Cohort(group, at, group.prior.stake(world)))
-        drawn = world.draw_users(stream(*seed, "users", place), group.count)
-        users.x[at], users.spread[at] = drawn.x, drawn.spread
+        users.put(at, world.draw_users(stream(*seed, "users", place), group.count))
         shares = group.efforts(stream(*seed, "effort", place), scenario.tolerance)
         effort[at] = shares * cohorts[-1].stake
     return cohorts, Population(schedule.limits, users, effort, schedule.families)

@@ -46,7 +46,8 @@ def _believed_gain(cohort: Cohort, population: Population) -> float:
     liars = at.start + np.flatnonzero(population.lie_size[at])
     if not len(liars):
         return 0.0
-    square, cross, total = *np.zeros((2, world.p, world.p)), np.zeros(world.p)
+    square, cross = np.zeros((2, world.p, world.p))
+    total, with_offset = np.zeros((2, world.p))
     for part in batches(len(liars), world.p, IN_CACHE):
         x, moves = (each.take(liars[part], axis=0) for each in (population.x, population.reports))
         moves -= x
@@ -54,9 +55,10 @@ def _believed_gain(cohort: Cohort, population: Population) -> float:
         square += moves.T @ moves
         cross += moves.T @ x
         total += np.ones(len(x)) @ moves
+        with_offset += population.users.offset[liars[part]] @ moves
     units = np.outer(world.scale, world.scale)  # standardising the sums spares a pass over users
     cross = np.column_stack([cross / units, total / world.scale])
-    exposure = Exposure(square / units, cross, population.paid[at].sum())
+    exposure = Exposure(square / units, cross, with_offset / world.scale, population.paid[at].sum())
     return float(exposure.gain(cohort.forecast.held_out) / cohort.group.count)
 
 

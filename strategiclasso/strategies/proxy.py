@@ -22,7 +22,7 @@ from strategiclasso.incentives.plan import plan_lies
 from strategiclasso.incentives.users import Users
 from strategiclasso.incentives.verdict import FEWEST_FITS, MOST_FITS
 from strategiclasso.runtime import progress
-from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Chosen, Kind
 from strategiclasso.runtime.options import Whole
@@ -46,9 +46,11 @@ class Proxied:
         """As the fitter inside."""
         return bool(getattr(self.fitter, "holds_gil", False))
 
-    def fit(self, x: Floats, y: Floats, rng: np.random.Generator) -> Fits:
+    def fit(
+        self, x: Floats, y: Floats, rng: np.random.Generator, groups: Ints | None = None
+    ) -> Fits:
         """The inner fits, composed with the map."""
-        fits = self.fitter.fit(x, y, rng)
+        fits = self.fitter.fit(x, y, rng, groups)
         coef = fits.coef + fits.coef @ self.slopes.T
         return replace(fits, coef=coef, intercept=fits.intercept + fits.coef @ self.offset)
 
@@ -92,7 +94,7 @@ class Proxy(Kind):
         plan = plan_lies(blocks, Group(prior=prior, lies=[Free()]), anything, (seed, "proxy"))
         # The move is linear in z, so the moves of the unit vectors are the map.
         z = np.eye(world.p + 1)
-        units = Users(world.center + z[:, :-1] * world.scale, z, np.ones(len(z)))
+        units = Users(world.center + z[:, :-1] * world.scale, z, np.zeros(len(z)), np.ones(len(z)))
         moves = plan.choose(units).moves * world.scale
         slopes = moves[:-1] / world.scale[:, None]
         return Proxied(fitter, slopes, moves[-1] - world.center @ slopes)

@@ -22,7 +22,7 @@ from strategiclasso.incentives.users import Users
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.seeds import Seed, stream
 from strategiclasso.strategies.along_path import blocks_along, typical_lambda_max, widest
-from strategiclasso.world import World
+from strategiclasso.world import Rows, World
 from strategiclasso.world.noise import Normal
 from strategiclasso.world.tabular import TableWorld
 
@@ -115,7 +115,8 @@ def stand_in(limits: Limits, n: int, sketch: Sketch, rng: np.random.Generator) -
         return made_up
     refits = (beta + rng.standard_normal((_REFITS, world.p))) * standard_error
     refits = np.column_stack([refits, np.zeros(_REFITS)])
-    return replace(made_up, spread=np.ones_like(made_up.spread), refits=refits)
+    alike = Rows.of(made_up.attributes.x)
+    return replace(made_up, spread=alike.spread, offset=alike.offset, refits=refits)
 
 
 def _regret_share(blocks: list[Moments], group: Group, limits: Limits, seed: Seed) -> float:

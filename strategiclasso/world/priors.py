@@ -55,7 +55,8 @@ class Prior(Kind):
         mean, covariance = self.moments(world)
         center, spread = world.user_moments
         average = np.append(center - world.origin, 1.0)
-        across_users = mean[:-1] @ spread @ mean[:-1] + np.sum(covariance[:-1, :-1] * spread)
+        across_users = world.variances(mean[:-1] * world.scale)
+        across_users += np.sum(covariance[:-1, :-1] * spread)
         return max(float(across_users + average @ covariance @ average), 0.0)
 
     @property

@@ -9,6 +9,7 @@ import numpy as np
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.world.attributes import Finite
+from strategiclasso.world.panel import Panel
 from strategiclasso.world.priors import Prior
 from strategiclasso.world.world import Attribute, Rows, World
 
@@ -39,28 +40,14 @@ class Population(Finite):
         return self._occurring[column]
 
     @cached_property
-    def _chances(self) -> Floats:
-        """Half even, half in proportion to leverage."""
+    def leverage(self) -> Floats:
+        """Each row's squared Mahalanobis distance from the mean."""
         mean, covariance = self._moments
         sd = np.sqrt(np.diag(covariance))
         values, vectors = np.linalg.eigh(covariance / np.outer(sd, sd))
         kept = values > 1e-12 * values[-1]
         white = (self.x - mean) @ (vectors[:, kept] / np.sqrt(values[kept]) / sd[:, None])
-        leverage = np.einsum("ij,ij->i", white, white)
-        return 0.5 / len(leverage) + 0.5 * leverage / leverage.sum()
-
-    def weighted_picks(self, rng: np.random.Generator, count: int) -> tuple[Ints, Floats]:
-        """Places of rows, and weights, with outlying rows oversampled.
-
-        A row's loss is at most (1 + its leverage) times the mean loss, so weight × loss is
-        bounded, and one rare row cannot hide a large share of the regret from the sample.
-        """
-        picks = rng.choice(len(self.x), size=count, p=self._chances)
-        return picks, 1 / (self._chances[picks] * len(self.x) * count)
-
-    def weighted_draw(self, rng: np.random.Generator, count: int, p: int) -> tuple[Floats, Floats]:
-        picks, weights = self.weighted_picks(rng, count)
-        return self.x[picks], weights
+        return np.einsum("ij,ij->i", white, white)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +58,11 @@ class TableWorld(World):
     named: tuple[Attribute, ...]
     defaults: Floats
     spread: Floats
-    """The standard deviation of each row's noise."""
+    """A factor on the standard normal noise of each row's person."""
+    offset: Floats
+    """The part of each row's ideal that is not linear in the attributes."""
+    person: Ints
+    """Each row's person, counted from 0."""
     refits: Floats
     """Coefficient vectors, one a row: the reference fitted again to wild-bootstrap outcomes."""
 
@@ -87,15 +78,59 @@ class TableWorld(World):
     def typical(self) -> Floats:
         return self.defaults
 
-    def _drawn(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Rows:
-        picks = rng.integers(len(self.spread), size=shape)
-        return Rows(self.attributes.x.take(picks, axis=0), self.spread.take(picks))
+    @property
+    def rows(self) -> Rows:
+        """The whole table."""
+        return Rows(self.attributes.x, self.spread, self.offset)
+
+    @cached_property
+    def offset_moments(self) -> tuple[Floats, float]:
+        if not self.offset.any():
+            return super().offset_moments
+        covariances = self.offset @ (self.attributes.x - self.center) / len(self.offset)
+        return covariances / self.scale, float(np.mean(self.offset**2))
+
+    @cached_property
+    def _panel(self) -> Panel | None:
+        return Panel.of(self.person) if self.person.max() + 1 < len(self.person) else None
+
+    def persons(self, n: int) -> Ints | None:
+        return None if self._panel is None else self._panel.layout(n)
 
     def draw_rows(self, rng: np.random.Generator, count: int, n: int) -> Rows:
-        return self._drawn(rng, (count, n))
+        if self._panel is None:
+            return self.rows.take(rng.integers(len(self.spread), size=(count, n)))
+        return self.rows.take(self._panel.draw(rng, count, n))
+
+    def _noise(self, rng: np.random.Generator, first: Floats) -> Floats:
+        noise, persons = super()._noise(rng, first), self.persons(first.shape[-1])
+        return noise if persons is None else noise.take(persons, axis=-1)
 
     def draw_users(self, rng: np.random.Generator, count: int) -> Rows:
-        return self._drawn(rng, (count,))
+        return self.rows.take(rng.integers(len(self.spread), size=count))
+
+    def all_users(self, most: int) -> tuple[Rows, Floats] | None:
+        count = len(self.spread)
+        return (self.rows, np.full(count, 1 / count)) if count <= most else None
+
+    @cached_property
+    def _chances(self) -> Floats:
+        """Half even, half in proportion to leverage, with the offset as one more column."""
+        leverage = self.attributes.leverage + self.offset**2 / (self.offset_moments[1] or 1.0)
+        return 0.5 / len(leverage) + 0.5 * leverage / leverage.sum()
+
+    def weighted_picks(self, rng: np.random.Generator, count: int) -> tuple[Ints, Floats]:
+        """Places of rows, and weights, with outlying rows oversampled.
+
+        A row's loss is at most about (1 + its leverage) times the mean loss, so weight × loss is
+        bounded, and one rare row cannot hide a large share of the regret from the sample.
+        """
+        picks = rng.choice(len(self._chances), size=count, p=self._chances)
+        return picks, 1 / (self._chances[picks] * len(self._chances) * count)
+
+    def weighted_users(self, rng: np.random.Generator, count: int) -> tuple[Rows, Floats]:
+        picks, weights = self.weighted_picks(rng, count)
+        return self.rows.take(picks), weights
 
 
 def _refits(world: World) -> Floats:

@@ -1,6 +1,8 @@
 """The world: who the users are, their ideal options, and what the statistician's rows look like.
 
 A *coefficient vector* has p + 1 entries: β, then the ideal option of a user at `World.origin`.
+A user's *offset* is the rest of her ideal: what no weighted sum of her attributes gives. She knows
+it, its mean is 0, and only the rows of a table have one.
 """
 
 from dataclasses import dataclass
@@ -8,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.world.attributes import Attributes
 from strategiclasso.world.noise import Noise
 
@@ -33,10 +35,25 @@ class Attribute:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """People's true attributes, and a factor on the noise in each one's outcome."""
+    """People's true attributes, a factor on the noise in each one's outcome, and their offsets."""
 
     x: Floats
     spread: Floats
+    offset: Floats
+
+    @classmethod
+    def of(cls, x: Floats) -> "Rows":
+        """People who differ in nothing but these attributes."""
+        return cls(x, np.ones(x.shape[:-1]), np.zeros(x.shape[:-1]))
+
+    def take(self, places: Ints) -> "Rows":
+        """The people at these places."""
+        return Rows(self.x.take(places, axis=0), self.spread.take(places), self.offset.take(places))
+
+    def put(self, places: slice | tuple[slice, ...], people: "Rows") -> None:
+        """Replace those at these places."""
+        self.x[places], self.spread[places] = people.x, people.spread
+        self.offset[places] = people.offset
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +118,17 @@ class World:
         return self.user_moments[1] / np.outer(self.scale, self.scale)
 
     @cached_property
+    def offset_moments(self) -> tuple[Floats, float]:
+        """The offset's covariances with the attributes, in units of `scale`, and its variance."""
+        return np.zeros(self.p), 0.0
+
+    def variances(self, slopes: Floats) -> Floats:
+        """For each row of standardised slopes, the variance over users of their sum plus offset."""
+        covariances, variance = self.offset_moments
+        linear = np.vecdot(slopes @ self.user_covariance, slopes)
+        return linear + 2 * slopes @ covariances + variance
+
+    @cached_property
     def typical(self) -> Floats:
         """Each attribute's mean or, for one with levels and for 0/1, its most frequent value."""
         mean = self.sample_moments[0]
@@ -124,18 +152,36 @@ class World:
 
     def draw_rows(self, rng: np.random.Generator, count: int, n: int) -> Rows:
         """The rows of `count` samples of size n."""
-        return Rows(self.attributes.draw(rng, (count, n), self.p), np.ones((count, n)))
+        return Rows.of(self.attributes.draw(rng, (count, n), self.p))
 
     def draw_users(self, rng: np.random.Generator, count: int) -> Rows:
         """`count` users."""
-        return Rows(self.new_users.draw(rng, (count,), self.p), np.ones(count))
+        return Rows.of(self.new_users.draw(rng, (count,), self.p))
+
+    def all_users(self, most: int) -> tuple[Rows, Floats] | None:
+        """Every kind of user and her probability, if there are at most `most` kinds."""
+        support = self.new_users.support(self.p, most)
+        return None if support is None else (Rows.of(support[0]), support[1])
+
+    def weighted_users(self, rng: np.random.Generator, count: int) -> tuple[Rows, Floats]:
+        """Users and weights whose weighted sums estimate means over all users."""
+        x, weights = self.new_users.weighted_draw(rng, count, self.p)
+        return Rows.of(x), weights
+
+    def persons(self, n: int) -> Ints | None:
+        """Whose each row of a sample is; None where every row is another person's."""
+        return None
 
     def ideal(self, x: Floats, coefficients: Floats) -> Floats:
-        """Ideal options: (n,) for rows and one vector, (B, n) for B samples and B vectors."""
+        """Ideal options without offsets: (n,) for one vector, (B, n) for B samples and vectors."""
         beta, level = coefficients[..., :-1], coefficients[..., -1]
         return (x @ beta[..., None])[..., 0] + (level - beta @ self.origin)[..., None]
 
     def outcomes(self, rng: np.random.Generator, rows: Rows, coefficients: Floats) -> Floats:
         """The rows' ideal options plus fresh noise."""
         first = (rows.x[..., 0] - self.sample_moments[0][0]) / self.scale[0]
-        return self.ideal(rows.x, coefficients) + rows.spread * self.noise.draw(rng, first)
+        noise = rows.spread * self._noise(rng, first)
+        return self.ideal(rows.x, coefficients) + rows.offset + noise
+
+    def _noise(self, rng: np.random.Generator, first: Floats) -> Floats:
+        return self.noise.draw(rng, first)

@@ -14,6 +14,7 @@ from strategiclasso.incentives.lies import Free, Hide, Lie, Scale
 from strategiclasso.incentives.moments import Moments, simulate
 from strategiclasso.incentives.problem import Problem
 from strategiclasso.incentives.users import Users
+from strategiclasso.world import Rows
 
 BOUNDS = {"x1": [-1.0, 0.5], "x3": [-0.5, np.inf]}
 SETTINGS = {
@@ -36,8 +37,8 @@ def make(changes, p=5, users=25, fits=300):
     game = scenario.replace(changes).game()
     (group,) = game.groups
     moments = Moments.pool(simulate(game.experiment, group.prior, fits, 1, (0,)))
-    x = game.world.draw_users(np.random.default_rng(1), users).x
-    return Problem.of(moments, Users.of(game.world, x), game.limits, group.cost)
+    people = game.world.draw_users(np.random.default_rng(1), users)
+    return Problem.of(moments, Users.of(game.world, people), game.limits, group.cost)
 
 
 def brute_force(problem, reports):
@@ -110,7 +111,7 @@ def test_gain_is_the_loss_saved_on_the_fits_themselves():
     x, report = np.array([[4.0, 7.0]]), np.array([[6.0, 1.0]])
     ideal = truths[:, :2] @ x[0] + 3.0
     losses = [np.mean((fits.coef @ r[0] + fits.intercept - ideal) ** 2) for r in (x, report)]
-    moments, users = Moments.of(game.world, batches), Users.of(game.world, x)
+    moments, users = Moments.of(game.world, batches), Users.of(game.world, Rows.of(x))
     problem = Problem.of(moments, users, game.limits, game.groups[0].cost)
     assert problem.gain(problem.moves_to(report)) == pytest.approx(losses[0] - losses[1])
 

@@ -93,5 +93,7 @@ def reference_world(design: Design, reference: str) -> TableWorld:
         named=tuple(map(_attribute, design.fields)),
         defaults=design.defaults,
         spread=np.abs(errors),
+        offset=np.zeros(n),
+        person=np.arange(n),
         refits=refits,
     )

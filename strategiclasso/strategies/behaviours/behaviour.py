@@ -81,8 +81,8 @@ class Turn:
         reports, effort = np.empty((len(self.rows), truths.shape[1])), self.effort
 
         def respond(part: slice) -> Ints:
-            x = truths.take(self.rows[part], axis=0)
-            liars, choice = forecast.liars(x, effort[part])
+            people = self.population.users.take(self.rows[part])
+            x, (liars, choice) = people.x, forecast.liars(people, effort[part])
             reports[part], family = x, np.full(len(x), TRUTH)
             reports[part][liars] = self.limits.reports(x[liars], choice.moves)
             family[liars] = codes[choice.family]

@@ -20,7 +20,7 @@ from strategiclasso.incentives.regret import held_out_gain
 from strategiclasso.incentives.users import Users
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.seeds import Seed
-from strategiclasso.world import Prior
+from strategiclasso.world import Prior, Rows
 
 _BLOCKS = 16
 _CHOOSING = 2  # the blocks that choose lies are kept as two halves
@@ -66,9 +66,9 @@ class Forecast:
         """Whether the plan's gain is more than the noise of the fits."""
         return self.regret.interval.lower > 0
 
-    def liars(self, x: Floats, effort: Floats) -> tuple[Ints, Choice]:
+    def liars(self, people: Rows, effort: Floats) -> tuple[Ints, Choice]:
         """The places of the users whose best lie is worth their effort, and those lies."""
-        users = Users.of(self.game.world, x)
+        users = Users.of(self.game.world, people)
         best = self.plan.choose(users)
         worth = np.flatnonzero(self.plan.gains(users, best.moves, self.held_out) > effort)
         return worth, Choice(best.moves.take(worth, axis=0), best.family[worth])

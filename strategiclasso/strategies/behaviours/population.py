@@ -53,7 +53,7 @@ class Population:
         count = len(users.x)
         self.limits, self.users, self.x = limits, users, users.x
         self.families = tuple(dict.fromkeys([*families, OTHER]))
-        self.ideal = limits.world.ideal(users.x, limits.world.coefficients)
+        self.ideal = limits.world.ideal(users.x, limits.world.coefficients) + users.offset
         self.effort = effort
         """The gain that a lie must exceed, in units of loss."""
         self.stubborn = np.zeros(count, dtype=bool)

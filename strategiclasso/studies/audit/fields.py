@@ -91,10 +91,10 @@ def _users(world: TableWorld, seed: int) -> tuple[Ints, Users]:
     rows: Ints = np.arange(len(world.spread))
     weights: np.ndarray = np.ones(len(rows))
     if len(rows) > MOST_USERS:
-        picks, weights = world.attributes.weighted_picks(stream(seed, "anatomy"), MOST_USERS)
+        picks, weights = world.weighted_picks(stream(seed, "anatomy"), MOST_USERS)
         rows, places = np.unique(picks, return_inverse=True)
         weights = np.bincount(places, weights)
-    return rows, Users.of(world, world.attributes.x[rows], weights / weights.sum())
+    return rows, Users.of(world, world.rows.take(rows), weights / weights.sum())
 
 
 def _habit(

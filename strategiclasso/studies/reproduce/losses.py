@@ -14,7 +14,7 @@ from strategiclasso.incentives.moments import Moments
 from strategiclasso.incentives.problem import Exposure
 from strategiclasso.incentives.users import Users
 from strategiclasso.runtime.arrays import Floats
-from strategiclasso.world import World
+from strategiclasso.world import Rows, World
 
 SHIFTS = (5.0, 2.0, 0.2)
 """What the lie adds to every attribute, in the order of a design's three tables."""
@@ -23,7 +23,8 @@ SHIFTS = (5.0, 2.0, 0.2)
 def unit_shift(limits: Limits) -> Exposure:
     """Everyone adds 1. The move is the same for all, so the mean user stands for them exactly."""
     world = limits.world
-    return Exposure.of(Users.of(world, world.center[None]), 1 / world.scale[None], limits, Cost())
+    mean_user = Users.of(world, Rows.of(world.center[None]))
+    return Exposure.of(mean_user, 1 / world.scale[None], limits, Cost())
 
 
 def integrated(block: Moments, shift: Exposure) -> Floats:

@@ -142,7 +142,7 @@ def test_search_and_ceiling_bracket_enumeration(locked, quadratic):
     game = scenario(reports={"locked": locked}, users={"cost": {"quadratic": quadratic}}).game()
     (group,), limits = game.groups, game.limits
     moments = Moments.pool(simulate(game.experiment, group.prior, 100, 2, (0,)))
-    users = Users.of(game.world, game.world.attributes.x[::6])
+    users = Users.of(game.world, game.world.rows.take(np.arange(0, len(game.world.spread), 6)))
     problem = Problem.of(moments, users, limits, group.cost)
     numbers, (least, greatest) = limits.continuous, limits.room(users.x)
     factor = np.linalg.cholesky(problem.hessian[np.ix_(numbers, numbers)])
