@@ -55,6 +55,8 @@ class Finding:
     lam: float
     size: float
     unconverged: int
+    doubts: tuple[str, ...] = ()
+    """Why the verdict cannot be `equilibrium`, however low the upper bound, in whole sentences."""
 
     @property
     def worse_than_constant(self) -> bool:
@@ -111,7 +113,7 @@ def finding(evidence: Bracket, game: Game, *, certifiable: bool, rare_seen: bool
     verdict: Verdict = "undecided"
     if evidence.regret.lower > threshold:
         verdict = "not_equilibrium"
-    elif evidence.regret.upper <= threshold and certifiable:
+    elif evidence.regret.upper <= threshold and certifiable and not game.doubts:
         verdict = "equilibrium"
     halves = plan.moments, evidence.held_out
     fits = sum(half.count for half in halves)
@@ -143,4 +145,5 @@ def finding(evidence: Bracket, game: Game, *, certifiable: bool, rare_seen: bool
         lam=float(lam),
         size=float(size),
         unconverged=round(unconverged * fits),
+        doubts=game.doubts,
     )

@@ -57,6 +57,8 @@ class Game:
     groups: tuple[Group, ...]
     tolerance: float
     seed: int
+    doubts: tuple[str, ...] = ()
+    """Why this game can get no certificate, in whole sentences. A lie that pays still counts."""
 
     @property
     def world(self) -> World:

@@ -46,6 +46,12 @@ class Judgement:
         return max(group.fits for group in self.groups)
 
     @property
+    def doubts(self) -> tuple[str, ...]:
+        """Why the groups that are undecided can get no certificate."""
+        undecided = (group for group in self.groups if group.verdict == "undecided")
+        return tuple(dict.fromkeys(doubt for group in undecided for doubt in group.doubts))
+
+    @property
     def uninformative(self) -> bool:
         """Whether, under any group's prior, predictions hardly differ between users."""
         return any(group.uninformative for group in self.groups)
@@ -105,6 +111,12 @@ def overall(findings: list[Finding]) -> Verdict:
     return "undecided" if "undecided" in verdicts else "equilibrium"
 
 
+def _is_open(found: Finding, game: Game) -> bool:
+    """Whether more fits could change the verdict. Under a doubt, only a lie that pays would."""
+    within = found.regret.upper <= game.tolerance * found.stake
+    return found.verdict == "undecided" and not (found.doubts and within)
+
+
 def _fits_needed(found: Finding, evidence: Bracket, game: Game) -> int | None:
     """Extrapolate both bounds: their margins shrink as 1/√fits, the upper's bias as 1/fits."""
     group, threshold = evidence.plan.group, game.tolerance * found.stake
@@ -117,7 +129,7 @@ def _fits_needed(found: Finding, evidence: Bracket, game: Game) -> int | None:
     gain = found.gain.mean
     best_gain = gain if loose else max(gain, limit)
     below, above = max(gain - found.regret.lower, 0.0), max(found.regret.upper - ceiling, 0.0)
-    to_certify = max(FITS_TO_CERTIFY, _fits_for_rare(game, group))
+    to_certify = math.inf if found.doubts else max(FITS_TO_CERTIFY, _fits_for_rare(game, group))
     for doublings in range(1, 32):
         factor = 2**doublings
         if found.fits * factor > MOST_FITS:
@@ -165,7 +177,7 @@ def judgements(
                 else:
                     results[index] = replace(results[twin][0], name=group.name), results[twin][1]
         findings = [found for found, _ in results.values()]
-        undecided = [index for index in pending if findings[index].verdict == "undecided"]
+        undecided = [index for index in pending if _is_open(findings[index], game)]
         pending = pending if in_step else undecided
         verdict, wanted = overall(findings), None
         if verdict == "undecided" and (in_step or total == looks[-1]):
@@ -173,6 +185,8 @@ def judgements(
             wanted = max((need for need in needs if need), default=None)
         judgement = Judgement(verdict, game.experiment.n, game.tolerance, tuple(findings), wanted)
         yield judgement, [evidence for _, evidence in results.values()]
+        if not pending:
+            return
 
 
 def judge(game: Game, *, budget: int, fits: int | None = None) -> tuple[Judgement, list[Bracket]]:

@@ -33,6 +33,7 @@ def finding_row(found: Finding) -> dict[str, object]:
         "worse_than_constant": found.worse_than_constant,
         "fits": found.fits,
         "unconverged": found.unconverged,
+        "doubts": " ".join(found.doubts),
     }
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from strategiclasso.views.numbers import number, percent, ratio, span, with_error
 from strategiclasso.views.page import Block, Text
+from strategiclasso.views.verdict import doubt_blocks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,9 +44,14 @@ def verdict(row: Row) -> str:
     return row["verdict"] + " (uninformative)" * bool(row["uninformative"])
 
 
+def doubts(frame: "pd.DataFrame", whose: str) -> list[Block]:
+    """Why rows that are undecided can get no certificate."""
+    return doubt_blocks(frame[frame["verdict"] == "undecided"].get("doubts", ()), whose)
+
+
 def cautions(frame: "pd.DataFrame") -> list[Block]:
     """What a reader must know before she relies on these rows."""
-    blocks: list[Block] = []
+    blocks = doubts(frame, "some rows")
     if unconverged := frame["unconverged"].sum():
         blocks.append(Text(f"{unconverged:,} fits did not converge.", "unsure"))
     if "approximate" in frame and frame["approximate"].any():

@@ -18,7 +18,10 @@ def gains_figure(judgement: Judgement) -> Figure:
     """A panel for each group."""
     groups = judgement.groups
     height = 0.6 + sum(1.1 + 0.3 * (len(group.lies) + 1) for group in groups)
-    figure, panels = chart(_FINDINGS[judgement.verdict], len(groups), size=(8, height))
+    title = _FINDINGS[judgement.verdict]
+    if judgement.verdict == "undecided" and judgement.doubts:
+        title = "Undecided: these bounds cannot support a certificate"
+    figure, panels = chart(title, len(groups), size=(8, height))
     for panel, group in zip(panels, groups, strict=True):
         for row, (name, gain) in enumerate(group.lies.items()):
             panel.barh(row, gain.mean, 0.6, xerr=gain.margin(), color=palette.lie(name), capsize=3)

@@ -1,6 +1,6 @@
 """A verdict in words, tables and JSON, for every result that holds one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -47,6 +47,11 @@ def headline(judgement: Judgement) -> Text:
             f"Telling the truth is an approximate Nash equilibrium: on average no group gains "
             f"more than {tolerance} by the lies listed, under its prior."
         )
+    elif judgement.doubts:
+        said = f"Regret is not shown to exceed {tolerance}, but there can be no certificate. "
+        said += " ".join(judgement.doubts)
+        if judgement.fits_needed:
+            said += f" More fits may show that lying pays (budget = {judgement.fits_needed})."
     else:
         said = f"After {judgement.fits:,} fits, regret may be above or below {tolerance}. "
         if all(g.regret.upper <= judgement.tolerance * g.stake for g in judgement.groups):
@@ -81,6 +86,17 @@ def cautions(found: Finding) -> list[Block]:
         reason = "the users' attributes have no fourth moment, or a rare value was seldom drawn"
         blocks.append(Text(f"The upper bound is approximate: {reason}.", "note"))
     return blocks
+
+
+def doubt_blocks(doubts: Iterable[str], whose: str) -> list[Block]:
+    """The reasons against a certificate, each once; nothing if there are none."""
+    said = " ".join(dict.fromkeys(doubt for doubt in doubts if doubt))
+    return [Text(f"No certificate is possible for {whose}. {said}", "unsure")] if said else []
+
+
+def _doubts_beyond_headline(judgement: Judgement, found: Finding) -> list[Block]:
+    unsaid = found.verdict == "undecided" and judgement.verdict != "undecided"
+    return doubt_blocks(found.doubts if unsaid else (), found.name)
 
 
 def summary(found: Finding, tolerance: float) -> Text:
@@ -164,6 +180,7 @@ def group_blocks(judgement: Judgement, groups: Sequence[Group]) -> list[Block]:
             Heading(f"{found.name}: {found.verdict} ({covered(group)})"),
             summary(found, judgement.tolerance),
             *cautions(found),
+            *_doubts_beyond_headline(judgement, found),
             gains_table(found),
         ]
         if found.example:
@@ -183,6 +200,7 @@ def group_document(found: Finding) -> dict[str, Any]:
         "name": found.name,
         "prior": found.prior,
         "verdict": found.verdict,
+        "doubts": list(found.doubts),
         "fits": found.fits,
         "stake": found.stake,
         "truthful_loss": found.truthful_loss.mean,

@@ -50,7 +50,7 @@ def _table(grid: Grid, outcomes: Mapping[Cell, Outcome]) -> pd.DataFrame:
         where = grid.point(cell) | {"replicate": cell.replicate, "seed": scenario.seed}
         where["tolerance"] = scenario.tolerance
         if isinstance(outcome, str):
-            failure = {"verdict": FAILED, "error": outcome}
+            failure = {"verdict": FAILED, "doubts": "", "error": outcome}
             rows += [where | {"group": group.name} | failure for group in scenario.users]
         else:
             rows += [where | row | {"error": ""} for row in outcome]

@@ -60,10 +60,13 @@ def _headline(result: Audit) -> Text:
             f"truth, but {second.judgement.verdict} if {second.name} is. That does not "
             f"settle whether users gain more than {tolerance}."
         )
+        for doubt in dict.fromkeys(first.judgement.doubts + second.judgement.doubts):
+            said += f" {doubt}"
         if needed := max(each.judgement.fits_needed or 0 for each in result.references):
             said += f" More fits may: --set budget={needed}."
     elif result.verdict == "undecided":
-        return headline(max(first.judgement, second.judgement, key=lambda j: j.fits_needed or 0))
+        both = first.judgement, second.judgement
+        return headline(max(both, key=lambda each: (len(each.doubts), each.fits_needed or 0)))
     else:
         finding, amount = _FINDINGS[result.verdict]
         said = (

@@ -6,7 +6,7 @@ from strategiclasso.studies.compare import Comparison, Contender, Recommendation
 from strategiclasso.views.compare import tables
 from strategiclasso.views.numbers import number, percent, ratio
 from strategiclasso.views.page import Block, Code, Text
-from strategiclasso.views.verdict import covered, summary
+from strategiclasso.views.verdict import covered, doubt_blocks, summary
 
 
 def group_heading(group: Group) -> str:
@@ -141,7 +141,12 @@ def notes(result: Comparison) -> list[Block]:
     blocks: list[Block] = [Text(" ".join(said), "note")]
     cautions = [text for each in contenders for text in _cautions(each)]
     undecided = [each for each in contenders if each.judgement.verdict == "undecided"]
-    if stuck := [each.name for each in undecided if not each.judgement.fits_needed]:
+    doubted: dict[tuple[str, ...], list[str]] = {}
+    for each in undecided:
+        doubted.setdefault(each.judgement.doubts, []).append(each.name)
+    for doubts, names in doubted.items():
+        blocks += doubt_blocks(doubts, ", ".join(names))
+    if stuck := [c.name for c in undecided if not (c.judgement.fits_needed or c.judgement.doubts)]:
         cautions.append(
             f"More fits will not decide {', '.join(stuck)}: regret is too near the tolerance, or "
             "a search leaves a gap between the bounds."

@@ -5,7 +5,7 @@ from typing import Any
 
 from strategiclasso.incentives.verdict import FITS_TO_CERTIFY
 from strategiclasso.studies.sweep import Sweep
-from strategiclasso.views import exports, present
+from strategiclasso.views import exports, families, present
 from strategiclasso.views.page import Block, Detail, Heading, Page, Picture, Table, Text
 from strategiclasso.views.sweep import tables
 from strategiclasso.views.sweep.summary import Summary, shown
@@ -95,7 +95,7 @@ def _cautions(summary: Summary) -> list[Block]:
     for key in _idle_keys(result):
         hint = "" if result.rounds else " Keys that only rounds use need --rounds."
         said.append(f"Varying {key} changed no number.{hint}")
-    return [Text(text, "unsure") for text in said]
+    return [*families.doubts(result.table, "some cells"), *(Text(text, "unsure") for text in said)]
 
 
 def page(result: Sweep) -> Page:
