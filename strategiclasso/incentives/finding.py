@@ -9,6 +9,7 @@ from strategiclasso.incentives.estimate import Estimate, Interval
 from strategiclasso.incentives.game import Game
 from strategiclasso.incentives.regret import UNION, Bracket
 from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.decisions import decision
 
 Verdict = Literal["not_equilibrium", "equilibrium", "undecided"]
 
@@ -58,12 +59,12 @@ class Finding:
     doubts: tuple[str, ...] = ()
     """Why the verdict cannot be `equilibrium`, however low the upper bound, in whole sentences."""
 
-    @property
+    @decision
     def worse_than_constant(self) -> bool:
         """Whether predicting one number for everybody would lose less."""
         return self.truthful_loss.mean > self.stake
 
-    @property
+    @decision
     def useful(self) -> bool:
         """Whether the model is informative and no worse than a constant."""
         return not (self.uninformative or self.worse_than_constant)

@@ -21,6 +21,7 @@ from strategiclasso.incentives.regret import (
     users_for,
 )
 from strategiclasso.runtime import progress
+from strategiclasso.runtime.decisions import decision
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.seeds import Seed
 
@@ -56,12 +57,12 @@ class Judgement:
         """Whether, under any group's prior, predictions hardly differ between users."""
         return any(group.uninformative for group in self.groups)
 
-    @property
+    @decision
     def useful(self) -> bool:
         """Whether the model is informative and no worse than a constant, for every group."""
         return all(group.useful for group in self.groups)
 
-    @property
+    @decision
     def passes_gate(self) -> bool:
         """Whether truth-telling is an equilibrium under a useful model."""
         return self.verdict == "equilibrium" and self.useful

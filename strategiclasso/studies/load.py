@@ -1,26 +1,15 @@
 """`load`: a result folder as the result that was saved in it."""
 
-import importlib
 import json
 import os
 from pathlib import Path
 from typing import Any
 
-import strategiclasso
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.folders import MANIFEST
-from strategiclasso.studies import stored
 from strategiclasso.studies.result import Result
-
-
-def _result_type(command: str) -> type[Result]:
-    if command not in dir(strategiclasso):
-        raise ValueError(f"there is no command '{command}'")
-    importlib.import_module(f"strategiclasso.studies.{command}")
-    kinds = Result.__subclasses__()
-    for kind in kinds:
-        kinds += kind.__subclasses__()
-    return {vars(kind).get("command"): kind for kind in reversed(kinds)}[command]
+from strategiclasso.studies.stored import results as stored
+from strategiclasso.studies.stored.shapes import Mismatch
 
 
 def _read(folder: Path) -> Result:
@@ -32,8 +21,8 @@ def _read(folder: Path) -> Result:
         )
     if not manifest["complete"]:
         raise InputError(f"saving {folder} was cut short; run its command again")
-    kind = _result_type(manifest["command"])
-    return stored.typed(kind, stored.loads((folder / stored.FILE).read_text(encoding="utf-8")))
+    text = (folder / stored.FILE).read_text(encoding="utf-8")
+    return stored.loads(text, manifest["command"], manifest["format"])
 
 
 def load(folder: str | os.PathLike[str]) -> Any:
@@ -49,10 +38,9 @@ def load(folder: str | os.PathLike[str]) -> Any:
         return _read(folder)
     except InputError:
         raise
+    except Mismatch as error:
+        raise InputError(f"cannot load {folder}: {stored.FILE} is damaged: {error}") from None
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
-    except (ValueError, LookupError, TypeError, ImportError, RecursionError) as error:
-        raise InputError(
-            f"cannot load {folder}: {MANIFEST} or {stored.FILE} is damaged, or is from another "
-            "release"
-        ) from error
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise InputError(f"cannot load {folder}: {MANIFEST} or {stored.FILE} is damaged") from error

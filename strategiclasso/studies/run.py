@@ -12,6 +12,7 @@ import pandas as pd
 from strategiclasso.incentives.finding import Verdict
 from strategiclasso.incentives.verdict import Judgement, judge
 from strategiclasso.runtime import parallel, progress
+from strategiclasso.runtime.decisions import decision
 from strategiclasso.runtime.engines import checkpoint
 from strategiclasso.scenario.scenario import Scenario, as_scenario
 from strategiclasso.simulation.ending import Ending, Outcome
@@ -39,12 +40,12 @@ class Run(Result):
     last: Judgement
     """The same for the last round that was played."""
 
-    @property
+    @decision
     def verdict(self) -> Verdict:
         """The last round's verdict."""
         return self.last.verdict
 
-    @property
+    @decision
     def ending(self) -> Outcome:
         """How most replicates ended."""
         return Counter(each.outcome for each in self.endings).most_common(1)[0][0]

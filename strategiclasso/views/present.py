@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from strategiclasso.runtime import folders
 from strategiclasso.runtime.fingerprint import fingerprint
-from strategiclasso.studies import stored
+from strategiclasso.studies.stored import results as stored
 from strategiclasso.views import exports
 from strategiclasso.views.page import Page, Picture
 

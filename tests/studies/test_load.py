@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -29,21 +28,10 @@ def test_every_result_loads_back_and_displays_alike(command, tmp_path):
     json.loads((tmp_path / "result.json").read_text(), parse_constant=no_constant)
 
 
-@pytest.mark.parametrize("command", CALLS)
-def test_folders_of_format_1_still_open(command):
-    """They were saved by release 0.1.0, and are never written again."""
-    folder = Path(__file__).with_name("format_1") / command
-    loaded = sl.load(folder)
-    assert loaded.command == command
-    assert loaded.plot().axes and repr(loaded)
-    if loaded.scenario.reloadable:
-        assert sl.Scenario.load(folder / "scenario.toml") == loaded.scenario
-
-
 def test_a_folder_names_its_format_seed_versions_and_scenario(tmp_path):
     result = sl.check(small(seed=7))
     manifest = json.loads((result.save(tmp_path) / "manifest.json").read_text())
-    assert (manifest["format"], manifest["seed"], manifest["command"]) == (1, 7, "check")
+    assert (manifest["format"], manifest["seed"], manifest["command"]) == (2, 7, "check")
     assert manifest["versions"]["numpy"] == np.__version__
     assert_same(sl.check(tmp_path / "scenario.toml"), result)
     assert_same(sl.check(sl.load(tmp_path).scenario), result)
@@ -99,10 +87,19 @@ def test_a_result_opens_without_its_table_file(tmp_path):
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("manifest.json", '"format": 1', '"format": 2', "has format 2.*upgrade"),
+        ("manifest.json", '"format": 2', '"format": 3', "has format 3.*upgrade"),
         ("manifest.json", '"complete": true', '"complete": false', "cut short"),
         ("manifest.json", '"check"', '"os"', "damaged"),
-        ("result.json", '"stake":', '"steak":', "damaged"),
+        ("manifest.json", '"format": 2', '"format": 0', "damaged"),
+        ("result.json", '"stake":', '"steak":', "groups.0 lacks the key 'stake' and .* 'steak'"),
+        ("result.json", '"fits_needed":null,', "", "lacks the key 'fits_needed'"),
+        ("result.json", '"lam":', '"mood":1,"lam":', "has the unknown key 'mood'"),
+        ("result.json", '"not_equilibrium"', '"fine"', "verdict cannot be 'fine'"),
+        ("result.json", '"unconverged":0', '"unconverged":"0"', "unconverged cannot be '0'"),
+        ("result.json", '"seed":0,', "", "scenario lacks the key 'seed'"),
+        ("result.json", '"seed":0,', '"seed":0,"mood":1,', "scenario is not valid .mood: unknown"),
+        ("result.json", ',"toeplitz":0.0', "", "world.attributes lacks the key 'toeplitz'"),
+        ("result.json", '"best_response"', '"imitate"', "users.0.behaviour lacks the key 'peers'"),
         ("result.json", "}\n", "", "damaged"),
     ],
 )

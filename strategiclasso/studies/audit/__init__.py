@@ -19,6 +19,7 @@ from strategiclasso.incentives.verdict import (
     judge,
 )
 from strategiclasso.runtime import parallel, progress
+from strategiclasso.runtime.decisions import decision
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.scenario.scenario import Scenario
 from strategiclasso.scenario.table.findings import findings
@@ -28,7 +29,7 @@ from strategiclasso.studies.audit.scenario import GROUP, audit_scenario
 from strategiclasso.studies.check import finding_row
 from strategiclasso.studies.compare.field import chosen_field
 from strategiclasso.studies.compare.race import race
-from strategiclasso.studies.compare.recommendation import Contender, recommend
+from strategiclasso.studies.compare.recommendation import Contender, Recommendation, recommend
 from strategiclasso.studies.result import Result
 from strategiclasso.world.tabular import TableWorld
 
@@ -51,7 +52,7 @@ class Reference:
     informed: Finding
     """On users who know β: the worst case."""
 
-    @property
+    @decision
     def passes_gate(self) -> bool:
         """Whether there is anything to predict, and truth-telling holds under a useful model."""
         return self.size > 0 and self.judgement.passes_gate
@@ -80,12 +81,12 @@ class Audit(Result):
         """Whether both references give the same verdict."""
         return len({each.judgement.verdict for each in self.references}) == 1
 
-    @property
+    @decision
     def verdict(self) -> Verdict:
         """The verdict on uncertain users; `undecided` unless both references give it."""
         return self.references[0].judgement.verdict if self.references_agree else "undecided"
 
-    @property
+    @decision
     def passes_gate(self) -> bool:
         """Whether truth-telling is an equilibrium of a useful model under both references."""
         return all(each.passes_gate for each in self.references)
@@ -95,12 +96,17 @@ class Audit(Result):
         """Uncertain users and informed ones, under the first reference."""
         return self.references[0].judgement.groups[0], self.references[0].informed
 
+    @decision
+    def recommendation(self) -> Recommendation | None:
+        """The contender to adopt; None if none is useful, or none was tried."""
+        return recommend(self.contenders)
+
     @property
     def recommended(self) -> str | None:
         """The statistician to use, as `estimator:policy`; None if none is useful."""
         if not self.contenders:
             return self.scenario.statistician.label if self.passes_gate else None
-        best = recommend(self.contenders)
+        best = self.recommendation
         return best.choice.name if best else None
 
     @property

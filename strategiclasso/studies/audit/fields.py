@@ -15,6 +15,7 @@ from strategiclasso.incentives.regret import UNION, Bracket
 from strategiclasso.incentives.users import Users
 from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.runtime.decisions import decision
 from strategiclasso.runtime.seeds import stream
 from strategiclasso.scenario.table.design import Design, Field
 from strategiclasso.world.tabular import TableWorld
@@ -79,7 +80,7 @@ class Anatomy:
     """The mean gain of the `TOP_SHARE` of users who gain most."""
     traits: tuple[Trait, ...]
 
-    @property
+    @decision
     def verify(self) -> FieldPart | None:
         """The field whose verification leaves the least gain, if any lowers it."""
         tried = [(f.gain_if_verified, f) for f in self.fields if f.gain_if_verified is not None]

@@ -81,6 +81,8 @@ class Recommendation:
     """The one with the least truthful loss, of all."""
     current: Contender | None
     """The scenario's own statistician, if she took part."""
+    rule: str
+    """The rule that picked her, in words."""
 
     @property
     def certified(self) -> bool:
@@ -126,4 +128,5 @@ def recommend(contenders: Sequence[Contender]) -> Recommendation | None:
         choice,
         most_accurate=min([choice, *contenders], key=lambda each: each.loss.mean),
         current=next((each for each in [choice, *contenders] if each.current), None),
+        rule=RULE,
     )

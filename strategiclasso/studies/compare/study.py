@@ -9,6 +9,7 @@ import pandas as pd
 
 from strategiclasso.incentives.verdict import check_fits
 from strategiclasso.runtime import parallel, progress
+from strategiclasso.runtime.decisions import decision
 from strategiclasso.runtime.options import under
 from strategiclasso.scenario.events import Invasion
 from strategiclasso.scenario.scenario import Scenario, as_scenario
@@ -42,7 +43,7 @@ class Comparison(Result):
         """The fits that every contender had under each prior."""
         return self.contenders[0].judgement.fits
 
-    @property
+    @decision
     def recommendation(self) -> Recommendation | None:
         """The contender to adopt; None if no model is useful."""
         return recommend(self.contenders)

@@ -10,7 +10,7 @@ from typing import Any
 from strategiclasso.runtime import folders
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.fingerprint import fingerprint
-from strategiclasso.studies import stored
+from strategiclasso.studies.stored import cells as schema
 
 Rows = list[dict[str, Any]]
 
@@ -45,17 +45,18 @@ class Store:
         return _digest(json.dumps([self._code, inputs], sort_keys=True))
 
     def read(self, key: str) -> Rows | None:
-        """The cell's rows, or None if its file is missing, cut short or altered."""
+        """The cell's rows, or None if its file is missing, altered or of another format."""
         try:
-            saved = stored.loads((self.folder / f"{key}.json").read_text(encoding="utf-8"))
-            whole = saved["digest"] == _digest(key + stored.dumps(saved["rows"]))
+            saved = json.loads((self.folder / f"{key}.json").read_text(encoding="utf-8"))
+            whole = saved["digest"] == _digest(key + json.dumps(saved["cell"]))
+            return schema.read(saved["cell"]) if whole else None
         except (OSError, ValueError, KeyError, TypeError):
             return None
-        return saved["rows"] if whole else None
 
     def write(self, key: str, rows: Rows) -> None:
         """Keep a finished cell."""
-        text = stored.dumps({"digest": _digest(key + stored.dumps(rows)), "rows": rows})
+        cell = schema.write(rows)
+        text = json.dumps({"digest": _digest(key + json.dumps(cell)), "cell": cell}) + "\n"
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             folders.write_file(self.folder / f"{key}.json", text)

@@ -5,7 +5,7 @@ from typing import Any
 
 from strategiclasso.studies.audit import Audit
 from strategiclasso.studies.check import finding_row
-from strategiclasso.studies.compare.recommendation import RULE, Contender, recommend
+from strategiclasso.studies.compare.recommendation import Contender
 from strategiclasso.views.audit.fields import root
 from strategiclasso.views.numbers import percent, ratio
 from strategiclasso.views.page import Block, Detail, Heading, Table, Text
@@ -60,7 +60,7 @@ def policy_blocks(result: Audit) -> list[Block]:
     if not contenders:
         said = f"Keep {result.recommended}: it passes the gate, so no accuracy need be given up."
         return [heading, Text(said)]
-    current, best = contenders[0], recommend(contenders)
+    current, best = contenders[0], result.recommendation
     assert best is not None
     if best.choice is current:
         said = (
@@ -85,7 +85,7 @@ def policy_blocks(result: Audit) -> list[Block]:
         f"{result.references[0].name} reference."
     )
     advice = [Text(said), *_more_rows(best.choice)]
-    return [heading, *advice, Detail([Table(columns, rows, caption, 2), Text(RULE, "note")])]
+    return [heading, *advice, Detail([Table(columns, rows, caption, 2), Text(best.rule, "note")])]
 
 
 def policy_document(result: Audit) -> list[dict[str, Any]]:

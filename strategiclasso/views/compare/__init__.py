@@ -58,6 +58,7 @@ def _group_blocks(result: Comparison, place: int) -> list[Block]:
 def page(result: Comparison) -> Page:
     """Each group's table and figures, then the recommendation."""
     n, groups = result.scenario.world.n, range(len(result.scenario.users))
+    rule = result.recommendation.rule if result.recommendation else RULE
     return Page(
         f"To which statistician would nobody need to lie? (n = {n:,}; the same {result.fits:,} "
         "samples for each)",
@@ -66,7 +67,7 @@ def page(result: Comparison) -> Page:
             *(block for place in groups for block in _group_blocks(result, place)),
             *words.notes(result),
             Heading("Recommendation"),
-            Text(f"The rule: {RULE[0].lower()}{RULE[1:]}", "note"),
+            Text(f"The rule: {rule[0].lower()}{rule[1:]}", "note"),
             *words.recommendation_blocks(result),
         ],
     )
@@ -93,7 +94,7 @@ def document(result: Comparison) -> dict[str, Any]:
             "policy": best.choice.name,
             "statistician": best.choice.statistician,
             "certified": best.certified,
-            "rule": RULE,
+            "rule": best.rule,
             "reason": words.reason(best),
             "most_accurate": best.most_accurate.name,
             "loss_above_most_accurate": _difference(best.cost),

@@ -1,0 +1,75 @@
+"""The schemas that all commands share: a verdict, and each group's part in it."""
+
+from strategiclasso.incentives.estimate import Estimate, Interval
+from strategiclasso.incentives.finding import Example, Finding
+from strategiclasso.incentives.verdict import Judgement
+from strategiclasso.studies.stored.shapes import (
+    CELL,
+    FLAG,
+    NUMBER,
+    TEXT,
+    WHOLE,
+    ByName,
+    Decided,
+    Many,
+    Maybe,
+    OneOf,
+    Record,
+)
+
+VERDICT = OneOf("not_equilibrium", "equilibrium", "undecided")
+ESTIMATE = Record(Estimate, blocks=Many(NUMBER))
+INTERVAL = Record(Interval, lower=NUMBER, upper=NUMBER)
+
+EXAMPLE = Record(
+    Example,
+    truth=ByName(CELL),
+    report=ByName(CELL),
+    effects=ByName(NUMBER),
+    ideal=NUMBER,
+    truthful_prediction=NUMBER,
+    lying_prediction=NUMBER,
+    gain=NUMBER,
+)
+
+FINDING = Record(
+    Finding,
+    name=TEXT,
+    prior=TEXT,
+    verdict=VERDICT,
+    fits=WHOLE,
+    stake=NUMBER,
+    truthful_loss=ESTIMATE,
+    regret=INTERVAL,
+    approximate=FLAG,
+    lies=ByName(ESTIMATE),
+    best_lie=TEXT,
+    gain=ESTIMATE,
+    share_gaining=NUMBER,
+    example=Maybe(EXAMPLE),
+    uninformative=FLAG,
+    lam=NUMBER,
+    size=NUMBER,
+    unconverged=WHOLE,
+    doubts=Many(TEXT),
+    worse_than_constant=Decided(FLAG),
+    useful=Decided(FLAG),
+)
+
+JUDGEMENT = Record(
+    Judgement,
+    verdict=VERDICT,
+    n=WHOLE,
+    tolerance=NUMBER,
+    groups=Many(FINDING),
+    fits_needed=Maybe(WHOLE),
+    useful=Decided(FLAG),
+    passes_gate=Decided(FLAG),
+)
+
+FINDING_COLUMNS = (
+    *("group", "verdict", "stake", "truthful_loss", "truthful_loss_se", "regret_lower"),
+    *("regret_upper", "gain", "gain_se", "share_gaining", "lambda", "model_size"),
+    *("uninformative", "worse_than_constant", "fits", "unconverged", "doubts"),
+)
+"""A finding as a row of a table."""
