@@ -9,6 +9,7 @@ from numba.core import event
 from numba.extending import register_jitable
 
 from strategiclasso.runtime import progress
+from strategiclasso.runtime.fingerprint import compiled_fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,32 +26,41 @@ def _announce() -> None:
     progress.note("Compiling for this machine. Later runs use the cached code.")
 
 
-class _Announcer(event.Listener):
+class _Watcher(event.Listener):
+    """Says that compilation has begun, and keeps it out of every estimate of the time left."""
+
     def on_start(self, started: event.Event) -> None:
+        progress.clock.stopped.__enter__()
         if str(started.data["dispatcher"].py_func.__module__).startswith("strategiclasso."):
             _announce()
 
     def on_end(self, ended: event.Event) -> None:
-        """Nothing to say."""
+        progress.clock.stopped.__exit__()
 
 
-event.register("numba:compile", _Announcer())
+event.register("numba:compile", _Watcher())
 
 
 def compiled(function: Function) -> Function:
-    """Compile on first use. The cache sees only edits to the function's own file."""
+    """Compile on first use, and again after a change to any file that holds compiled code.
+
+    numba watches the function's own file alone, and pip leaves a cache behind. So the names of the
+    cache's files, which numba takes from the function, get a digest of all that source.
+    """
+    name = function.__qualname__
+    function.__qualname__ = f"{name}-{compiled_fingerprint()}"
     try:
         return cast(Function, numba.njit(cache=True, **_SETTINGS)(function))
     except RuntimeError:  # numba found no writable folder for its cache
         return cast(Function, numba.njit(**_SETTINGS)(function))
+    finally:
+        function.__qualname__ = name
 
 
 def inner(function: Function) -> Function:
     """Compile as part of the caller, without reference counts, which slow tight loops by a third.
 
     The function can therefore allocate nothing. It is inlined, so passing it many arrays is free.
-    numba's cache watches the outermost caller's file only: after editing an inner function in
-    another file, delete that folder's `__pycache__`.
     """
     inlined = register_jitable(_nrt=False, forceinline=True, no_cfunc_wrapper=True, **_SETTINGS)
     return cast(Function, inlined(function))

@@ -7,9 +7,8 @@ threads, which start at once: the heavy loops release the interpreter lock.
 import functools
 import itertools
 import queue
-import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -19,6 +18,7 @@ from threadpoolctl import ThreadpoolController
 
 from strategiclasso.runtime.engines import Engine, Processes, Threads, WorkerLost, checkpoint
 from strategiclasso.runtime.errors import InputError
+from strategiclasso.runtime.shared import Shared
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -34,32 +34,8 @@ _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 _cluster: ContextVar[Engine | None] = ContextVar("cluster", default=None)
 
 
-class _OneBlasThread:
-    """Holds BLAS at one thread for as long as any thread is inside the block."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._inside = 0
-        self._restore = ExitStack()
-
-    @functools.cached_property
-    def _controller(self) -> ThreadpoolController:
-        return ThreadpoolController()
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if self._inside == 0:
-                self._restore.enter_context(self._controller.limit(limits=1, user_api="blas"))
-            self._inside += 1
-
-    def __exit__(self, *raised: object) -> None:
-        with self._lock:
-            self._inside -= 1
-            if self._inside == 0:
-                self._restore.close()
-
-
-_one_blas_thread = _OneBlasThread()
+_thread_pools = functools.cache(ThreadpoolController)
+_one_blas_thread = Shared(lambda: _thread_pools().limit(limits=1, user_api="blas"))
 
 
 @contextmanager

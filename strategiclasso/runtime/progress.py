@@ -2,8 +2,35 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from time import monotonic
+
+from strategiclasso.runtime.shared import Shared
 
 Advance = Callable[[int], None]
+
+
+class Clock:
+    """Seconds for estimating the time left. They stand still during work that is done only once."""
+
+    def __init__(self) -> None:
+        self._read: Callable[[], float] = monotonic
+        self.stopped = Shared(self._stopped)
+
+    def __call__(self) -> float:
+        return self._read()
+
+    @contextmanager
+    def _stopped(self) -> Iterator[None]:
+        now = self()
+        self._read = lambda: now
+        try:
+            yield
+        finally:
+            behind = monotonic() - now
+            self._read = lambda: monotonic() - behind
+
+
+clock = Clock()
 
 
 class Display:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from time import monotonic
 
 import rich.table
 import rich.text
@@ -13,6 +12,7 @@ from rich.console import Console
 from strategiclasso.runtime import progress
 from strategiclasso.views.page import Code, Heading, Page, Table, Text
 
+_QUIET_SECONDS = 5
 _STYLES = {"good": "bold blue", "bad": "bold red", "unsure": "bold yellow", "note": "dim"}
 _WIDEST = 110
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -82,21 +82,29 @@ class TerminalProgress(progress.Display):
         from rich.markup import escape
         from rich.progress import Progress
 
-        with Progress(console=self._console, transient=True, redirect_stdout=False) as bars:
+        with Progress(
+            console=self._console, transient=True, redirect_stdout=False, get_time=progress.clock
+        ) as bars:
             bar = bars.add_task(escape(label), total=total)
             yield lambda steps: bars.advance(bar, steps)
 
     def _lines(self, label: str, total: int) -> progress.Advance:
+        """As in the bar, the pace counts from the first step: workers start and compile before."""
         self.note(f"{label} ...")
-        started = said = monotonic()
-        done = 0
+        started = said = progress.clock()
+        done = first = 0
 
         def advance(steps: int) -> None:
-            nonlocal done, said
-            done += steps
-            if monotonic() - said > 5 and 0 < done < total:
-                said = monotonic()
-                left = (said - started) * (total - done) / done
-                self.note(f"{label}: {done:,} of {total:,}, about {left:,.0f} s left")
+            nonlocal done, first, started, said
+            now, done = progress.clock(), done + steps
+            if not first:
+                first, started = done, now
+            if now - said > _QUIET_SECONDS and 0 < done < total:
+                said, line = now, f"{label}: {done:,} of {total:,}"
+                if now - started > _QUIET_SECONDS and done > first:
+                    line += (
+                        f", about {(now - started) * (total - done) / (done - first):,.0f} s left"
+                    )
+                self.note(line)
 
         return advance
