@@ -7,6 +7,8 @@ import warnings
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from strategiclasso.views.style import default_style
+
 _DPI = 120
 _CHARACTERS_AN_INCH = 10
 
@@ -41,7 +43,7 @@ def chart(
 def png(figure: Figure) -> bytes:
     """The figure as a PNG file."""
     buffer = io.BytesIO()
-    with warnings.catch_warnings():
+    with default_style, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")  # in a user's own names
         figure.savefig(buffer, format="png", metadata={"Software": None})
     return buffer.getvalue()

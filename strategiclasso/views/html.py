@@ -13,9 +13,7 @@ _TEMPLATES = jinja2.Environment(
 
 
 def _encoded(picture: Picture) -> str:
-    from strategiclasso.views.figures import png
-
-    return base64.b64encode(png(picture.draw())).decode()
+    return base64.b64encode(picture.png() or b"").decode()
 
 
 def _render(page: Page, *, whole: bool) -> str:

@@ -3,10 +3,15 @@
 All text in a block is plain text: every renderer escapes it.
 """
 
+import logging
 import pkgutil
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
+
+from strategiclasso.runtime.interrupts import is_interrupt
+from strategiclasso.views.style import default_style
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -62,7 +67,24 @@ class Picture:
 
     def draw(self) -> "Figure":
         """The figure."""
-        return pkgutil.resolve_name(f"strategiclasso.views.{self.function}")(*self.arguments)
+        with default_style:
+            return pkgutil.resolve_name(f"strategiclasso.views.{self.function}")(*self.arguments)
+
+    def png(self) -> bytes | None:
+        """The figure as a PNG file. If it fails, None and a logged warning: no result is lost."""
+        try:
+            with default_style:
+                from strategiclasso.views.figures import png
+
+                return png(self.draw())
+        except Exception as error:
+            if is_interrupt(error):
+                raise
+            cause = textwrap.shorten(f"{type(error).__name__}: {error}", 200)
+            logging.getLogger(__name__).warning(
+                "A figure could not be drawn, and is left out (%s): %s", cause, self.caption
+            )
+            return None
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """From a result to its view: the module of `views` that is named after its command.
 
 A view defines `page(result)`, `document(result)` (what `--json` prints), and `FILES`, which maps
-each file's name to the function that makes its content from the result.
+each file's name to the function that makes its content from the result, or None to leave it out.
 """
 
 import importlib
@@ -38,10 +38,13 @@ def document(result: Any) -> dict[str, Any]:
     return exports.finite(_view(result.command).document(result))
 
 
+def _first_picture(result: Any) -> Picture:
+    return next(block for block in page(result).flat(detail=True) if isinstance(block, Picture))
+
+
 def figure(result: Any) -> "Figure":
     """The first picture of the result's page."""
-    blocks = page(result).flat(detail=True)
-    return next(block for block in blocks if isinstance(block, Picture)).draw()
+    return _first_picture(result).draw()
 
 
 def text(result: Any) -> str:
@@ -69,11 +72,9 @@ def report(result: Any) -> str:
     return html.report(page(result))
 
 
-def picture(result: Any) -> bytes:
-    """The main figure as a PNG file."""
-    from strategiclasso.views.figures import png
-
-    return png(figure(result))
+def picture(result: Any) -> bytes | None:
+    """The main figure as a PNG file, or None if it cannot be drawn."""
+    return _first_picture(result).png()
 
 
 def json_file(result: Any) -> str:
@@ -88,7 +89,8 @@ def check_folder(command: str, folder: Path) -> None:
 
 def save(result: Any, folder: Path) -> Path:
     """Write the result's files, its resolved scenario, what `load` reads, and a manifest."""
-    files = {name: make(result) for name, make in _view(result.command).FILES.items()}
+    made = {name: make(result) for name, make in _view(result.command).FILES.items()}
+    files = {name: content for name, content in made.items() if content is not None}
     files["scenario.toml"] = result.scenario.to_toml()
     files[stored.FILE] = stored.dumps(result)
     about = {

@@ -12,7 +12,7 @@ from strategiclasso.views.compare import tables, words
 from strategiclasso.views.page import Block, Detail, Heading, Page, Picture, Text
 from strategiclasso.views.verdict import verdict_document
 
-FILES: dict[str, Callable[[Comparison], str | bytes]] = {
+FILES: dict[str, Callable[[Comparison], str | bytes | None]] = {
     "report.html": present.report,
     "frontier.png": present.picture,
     "compare.csv": lambda result: exports.csv(result.table),

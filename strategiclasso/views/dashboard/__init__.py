@@ -12,6 +12,7 @@ from pathlib import Path
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.scenario.scenario import Scenario, as_scenario
 from strategiclasso.simulation.schedule import Schedule
+from strategiclasso.views.style import default_style
 
 HOST = "127.0.0.1"
 
@@ -45,6 +46,7 @@ def _configure_solara() -> None:
     """No telemetry, no identifier in the home folder, and no fetching of missing assets."""
     os.environ["SOLARA_TELEMETRY_SERVER_USER_ID"] = "none"
     os.environ["SOLARA_APP"] = f"{__name__}.layout"
+    os.environ["MPLBACKEND"] = "agg"  # Solara applies it, and Mesa imports pyplot
     import solara.server.settings
     import solara.settings
 
@@ -73,7 +75,7 @@ def app(
     name = name or ("my scenario" if isinstance(scenario, Scenario) else Path(scenario).stem)
     scenario = as_scenario(scenario)
     Schedule(scenario)  # refuses here what could not be played there
-    with _listening(port) as listener:
+    with _listening(port) as listener, default_style:
         _configure_solara()
         import uvicorn
 
