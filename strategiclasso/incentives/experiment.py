@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,9 +11,20 @@ from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.engines import checkpoint
 from strategiclasso.runtime.seeds import Seed, stream
 from strategiclasso.world import Prior, Rows, World
+from strategiclasso.world.tails import Oversampling, Tail
 
 _BATCH_NUMBERS = 1 << 19  # numbers in the samples that are drawn and fitted in one call
 _BATCH_SAMPLES = 1024
+
+
+class Batch(NamedTuple):
+    """Fits to B samples."""
+
+    truth: Floats
+    """The coefficient vector behind each sample, (B, p + 1)."""
+    fits: Fits
+    weights: Floats
+    """(B,): the mean of weight × anything estimates its expectation. 1 under light tails."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,18 +50,57 @@ class Experiment:
         """Whether fits run Python code, so that only processes can run them side by side."""
         return bool(getattr(self.fitter, "holds_gil", False))
 
+    @property
+    def _fed(self) -> int:
+        return 0 if self.feedback is None else round(self.feedback.share * self.n)
+
+    @property
+    def _tails(self) -> tuple[Tail | None, Tail | None]:
+        """The heavy tails of the attributes that are drawn afresh, and of the noise."""
+        attributes = self.world.attributes.heavy_tail if self._fed < self.n else None
+        return attributes, self.world.noise.heavy_tail
+
+    @property
+    def rarest(self) -> float:
+        """About the share of weighted samples that hold the rarest thing which can sway a fit.
+
+        That is a discrete value, or a far value in one given column, or on one given kind of row.
+        """
+        world, (of_attributes, of_noise) = self.world, self._tails
+        chances = [1.0, self.n * min(world.noise.rarest, world.attributes.rarest)]
+        share = 0.25 if of_attributes and of_noise else 0.5
+        if of_attributes:
+            chances.append(share / world.p)
+        if of_noise:
+            chances.append(share * world.attributes.rarest)
+        return min(chances)
+
+    def _drawn(
+        self, rng: np.random.Generator, coefficients: Floats, tails: tuple[Tail | None, Tail | None]
+    ) -> tuple[Floats, Floats, Floats]:
+        count, fed = len(coefficients), self._fed
+        rows, mixture = self.world.draw_rows(rng, count, self.n), Oversampling(rng, count, tails)
+        mixture.redraw(0, rows.x[:, fed:])
+        if self.feedback is not None:
+            picks = rng.integers(len(self.feedback.users.x), size=(count, fed))
+            rows.put(np.s_[:, :fed], self.feedback.users.take(picks))
+        noise = self.world.draw_noise(rng, rows)
+        mixture.redraw(1, noise)
+        y = self.world.signal(rows, coefficients) + noise
+        if self.feedback is not None:
+            rows.x[:, :fed] = self.feedback.reports[picks]
+        return rows.x, y, mixture.weights
+
     def sample(self, rng: np.random.Generator, coefficients: Floats) -> tuple[Floats, Floats]:
         """One sample for each coefficient vector: x (B, n, p) as reported, and y (B, n)."""
-        count = len(coefficients)
-        rows = self.world.draw_rows(rng, count, self.n)
-        if self.feedback is None:
-            return rows.x, self.world.outcomes(rng, rows, coefficients)
-        users, fed = self.feedback.users, round(self.feedback.share * self.n)
-        picks = rng.integers(len(users.x), size=(count, fed))
-        rows.put(np.s_[:, :fed], users.take(picks))
-        y = self.world.outcomes(rng, rows, coefficients)
-        rows.x[:, :fed] = self.feedback.reports[picks]
-        return rows.x, y
+        return self._drawn(rng, coefficients, (None, None))[:2]
+
+    def _beliefs(self, prior: Prior, count: int, seed: Seed) -> Iterator[Floats]:
+        beliefs = stream(*seed, "beliefs")
+        size = int(np.clip(_BATCH_NUMBERS // (self.n * self.world.p), 1, _BATCH_SAMPLES))
+        for start in range(0, count, size):
+            checkpoint()
+            yield prior.coefficients(self.world, beliefs, min(size, count - start))
 
     def samples(
         self, prior: Prior, count: int, seed: Seed
@@ -58,15 +109,20 @@ class Experiment:
 
         They do not depend on the fitter, so statisticians with one seed see the same samples.
         """
-        beliefs, data = stream(*seed, "beliefs"), stream(*seed, "samples")
-        size = int(np.clip(_BATCH_NUMBERS // (self.n * self.world.p), 1, _BATCH_SAMPLES))
-        for start in range(0, count, size):
-            checkpoint()
-            coefficients = prior.coefficients(self.world, beliefs, min(size, count - start))
+        data = stream(*seed, "samples")
+        for coefficients in self._beliefs(prior, count, seed):
             yield coefficients, *self.sample(data, coefficients)
 
-    def fits(self, prior: Prior, count: int, seed: Seed) -> Iterator[tuple[Floats, Fits]]:
-        """Batches of (coefficient vectors, their fits), `count` fits in all."""
+    def weighted_samples(
+        self, prior: Prior, count: int, seed: Seed
+    ) -> Iterator[tuple[Floats, Floats, Floats, Floats]]:
+        """As `samples`, with heavy tails oversampled, and followed by the weights that undo it."""
+        data = stream(*seed, "samples")
+        for coefficients in self._beliefs(prior, count, seed):
+            yield coefficients, *self._drawn(data, coefficients, self._tails)
+
+    def fits(self, prior: Prior, count: int, seed: Seed) -> Iterator[Batch]:
+        """Batches of fits to weighted samples, `count` fits in all."""
         folds, persons = stream(*seed, "procedure"), self.world.persons(self.n)
-        for coefficients, x, y in self.samples(prior, count, seed):
-            yield coefficients, self.fitter.fit(x, y, folds, persons)
+        for coefficients, x, y, weights in self.weighted_samples(prior, count, seed):
+            yield Batch(coefficients, self.fitter.fit(x, y, folds, persons), weights)

@@ -7,7 +7,9 @@ import numpy as np
 
 from strategiclasso.incentives.estimate import Estimate, Interval
 from strategiclasso.incentives.game import Game
+from strategiclasso.incentives.moments import Moments
 from strategiclasso.incentives.regret import UNION, Bracket
+from strategiclasso.incentives.validity import validity
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.decisions import decision
 
@@ -41,7 +43,8 @@ class Finding:
     truthful_loss: Estimate
     regret: Interval
     approximate: bool
-    """Whether the upper bound lacks the moments or the fits that its interval assumes."""
+    """Whether the upper bound lacks the moments or the fits that its interval assumes.
+    Such a bound certifies nothing."""
     lies: dict[str, Estimate]
     """Each family's held-out mean gain."""
     best_lie: str
@@ -81,7 +84,8 @@ def example(evidence: Bracket, user: int, gain: float) -> Example:
         for field in fields
         if move[at := field.columns].any()
     }
-    effects = move * moments.prediction[:-1]
+    prediction, error = moments.prediction / moments.weight, moments.error / moments.weight
+    effects = move * prediction[:-1]
     return Example(
         truth={field.name: field.told(x) for field in fields},
         report={field.name: field.told(report) for field in fields},
@@ -89,9 +93,9 @@ def example(evidence: Bracket, user: int, gain: float) -> Example:
             field.name: float(effects[field.columns].sum())
             for field in sorted(sway, key=lambda field: -sway[field])
         },
-        ideal=float(z @ (moments.prediction - moments.error) + evidence.users.offset[user]),
-        truthful_prediction=float(z @ moments.prediction),
-        lying_prediction=float(z @ moments.prediction + effects.sum()),
+        ideal=float(z @ (prediction - error) + evidence.users.offset[user]),
+        truthful_prediction=float(z @ prediction),
+        lying_prediction=float(z @ prediction + effects.sum()),
         gain=gain,
     )
 
@@ -106,45 +110,38 @@ def _median_gainer(evidence: Bracket, gains: Floats, threshold: float) -> Exampl
     return example(evidence, user, float(gains[user]))
 
 
-def finding(evidence: Bracket, game: Game, *, certifiable: bool, rare_seen: bool) -> Finding:
+def finding(evidence: Bracket, game: Game, *, certifiable: bool) -> Finding:
     """Read a bracket. `certifiable` says that there are fits enough to call an equilibrium."""
     world, plan, users = game.world, evidence.plan, evidence.users
     stake = plan.group.prior.stake(world)
     threshold = game.tolerance * stake
+    fits = Moments.pool([plan.moments, evidence.held_out])
+    valid = validity(fits, game, plan.group, threshold)
+    regret = Interval(evidence.regret.lower, evidence.regret.upper + valid.allowance)
     verdict: Verdict = "undecided"
-    if evidence.regret.lower > threshold:
+    if regret.lower > threshold:
         verdict = "not_equilibrium"
-    elif evidence.regret.upper <= threshold and certifiable and not game.doubts:
+    elif regret.upper <= threshold and certifiable and valid.holds and not game.doubts:
         verdict = "equilibrium"
-    halves = plan.moments, evidence.held_out
-    fits = sum(half.count for half in halves)
-    spread, lam, size, unconverged = np.average(
-        [
-            [np.vdot(half.curvature, world.user_covariance), half.lam, half.size, half.unconverged]
-            for half in halves
-        ],
-        weights=[half.count for half in halves],
-        axis=0,
-    )
+    spread = np.vdot(fits.curvature, world.user_covariance)
     gains = plan.gains(users, evidence.moves, evidence.held_out)
     return Finding(
         name=plan.group.name,
         prior=plan.group.prior.label,
         verdict=verdict,
-        fits=fits,
+        fits=fits.count,
         stake=stake,
         truthful_loss=evidence.truthful_loss,
-        regret=evidence.regret,
-        approximate=not rare_seen
-        or (evidence.sampled_ceiling and not world.new_users.fourth_moment),
+        regret=regret,
+        approximate=not valid.holds,
         lies={name: gain for name, gain in evidence.gains.items() if name != UNION},
         best_lie=evidence.best,
         gain=evidence.gains[evidence.best],
         share_gaining=float(np.average(gains > threshold, weights=users.weights)),
         example=_median_gainer(evidence, gains, threshold),
         uninformative=bool(stake == 0 or spread <= threshold),
-        lam=float(lam),
-        size=float(size),
-        unconverged=round(unconverged * fits),
-        doubts=game.doubts,
+        lam=fits.lam / fits.weight,
+        size=fits.size / fits.weight,
+        unconverged=round(fits.unconverged * fits.count),
+        doubts=game.doubts + valid.doubts,
     )

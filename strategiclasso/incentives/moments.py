@@ -16,8 +16,8 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from strategiclasso.estimation import Fits
-from strategiclasso.incentives.experiment import Experiment
+from strategiclasso.incentives import pareto
+from strategiclasso.incentives.experiment import Batch, Experiment
 from strategiclasso.runtime import parallel, progress
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.seeds import Seed
@@ -28,7 +28,10 @@ _FITS_A_PRODUCT = 512  # fits gathered for one matrix product
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    """Means over `count` fits."""
+    """Means of weight × value over `count` fits.
+
+    They are not divided by the mean weight, which would bias the moments of a few fits.
+    """
 
     count: int
     curvature: Floats
@@ -46,31 +49,38 @@ class Moments:
     """The number of non-zero coefficients."""
     unconverged: float
     """The share of fits that stopped before they converged."""
+    weight: float
+    """The mean weight. A figure that only describes the fits, such as λ, is divided by it."""
+    largest: Floats
+    """The largest of the fits' weighted losses, rising."""
 
     @classmethod
-    def of(cls, world: World, batches: Sequence[tuple[Floats, Fits]]) -> "Moments":
-        """The moments of batches of (coefficient vectors, their fits)."""
-        truth = np.concatenate([coefficients for coefficients, _ in batches])
+    def of(cls, world: World, batches: Sequence[Batch]) -> "Moments":
+        """The moments of these batches' fits."""
+        truth = np.concatenate([batch.truth for batch in batches])
+        weights = np.concatenate([batch.weights for batch in batches])
         coef, intercept, lam, converged = (
-            np.concatenate([getattr(fits, name) for _, fits in batches])
+            np.concatenate([getattr(batch.fits, name) for batch in batches])
             for name in ("coef", "intercept", "lam", "converged")
         )
         w = np.column_stack([coef * world.scale, intercept + coef @ world.center])
         level = truth[:, -1] + truth[:, :-1] @ (world.center - world.origin)
         e = w - np.column_stack([truth[:, :-1] * world.scale, level])
         count, slopes, misses = len(w), w[:, :-1], e[:, :-1]
-        losses = world.variances(-misses) + e[:, -1] ** 2
-        shares = slopes.T / count
+        losses = weights * (world.variances(-misses) + e[:, -1] ** 2)
+        shares = slopes.T * weights / count
         return cls(
             count=count,
             curvature=shares @ slopes,
             cross=shares @ e,
-            prediction=w.mean(axis=0),
-            error=e.mean(axis=0),
+            prediction=weights @ w / count,
+            error=weights @ e / count,
             truthful_loss=float(losses.mean()),
-            lam=float(lam.mean()),
-            size=np.count_nonzero(coef) / count,
+            lam=float(np.mean(weights * lam)),
+            size=float(weights @ np.count_nonzero(coef, axis=1)) / count,
             unconverged=float(np.mean(~converged)),
+            weight=float(weights.mean()),
+            largest=pareto.largest(losses, count),
         )
 
     @classmethod
@@ -86,17 +96,19 @@ class Moments:
                 total += getattr(part, name) * (part.count / count)
             return total
 
-        return cls(count, *(mean(field.name) for field in fields(cls)[1:]))  # type: ignore[arg-type]
+        largest = pareto.largest(np.concatenate([part.largest for part in parts]), count)
+        means = {field.name: mean(field.name) for field in fields(cls)[1:-1]}
+        return cls(count=count, largest=largest, **means)  # type: ignore[arg-type]
 
 
-def summarise(world: World, batches: Iterable[tuple[Floats, Fits]]) -> Moments:
+def summarise(world: World, batches: Iterable[Batch]) -> Moments:
     """The moments of any number of fits, in memory that does not grow with that number."""
     done: list[Moments] = []
-    waiting: list[tuple[Floats, Fits]] = []
+    waiting: list[Batch] = []
     gathered = 0
     for batch in batches:
         waiting.append(batch)
-        gathered += len(batch[0])
+        gathered += len(batch.truth)
         if gathered >= _FITS_A_PRODUCT:
             done, waiting, gathered = [Moments.pool([*done, Moments.of(world, waiting)])], [], 0
     return Moments.pool([*done, Moments.of(world, waiting)] if waiting else done)

@@ -17,9 +17,11 @@ from strategiclasso.incentives.moments import Moments
 from strategiclasso.incentives.plan import Plan, plan_lies, union
 from strategiclasso.incentives.problem import Exposure, Problem
 from strategiclasso.incentives.users import Users
+from strategiclasso.incentives.validity import RARE_SIGHTINGS
 from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.seeds import Seed
+from strategiclasso.world import World
 
 BATCHES = 8
 """The upper bound's batches. Its bias grows with their number, so only their size grows."""
@@ -55,7 +57,6 @@ class Bracket:
     """The key in `gains` that gave the lower bound."""
     ceiling: Estimate
     """The batches' own optima."""
-    sampled_ceiling: bool
     basis: Users
     """The users over whom those optima are averaged."""
     plan: Plan
@@ -128,6 +129,14 @@ def _floors(
     return {name: Estimate.of(each) for name, each in values.items()}, users, moves
 
 
+def _rare_users_seen(world: World, count: int) -> bool:
+    """Whether `count` users should show each rare value, and each attribute's far tail."""
+    users = world.new_users
+    if users.width is not None:  # rows of a finite population are no rarer than their sample shows
+        return True
+    return count * (users.rarest if users.fourth_moment else 0.5 / world.p) >= RARE_SIGHTINGS
+
+
 def bracket(
     blocks: Sequence[Moments], game: Game, group: Group, risk: float, seed: Seed
 ) -> Bracket:
@@ -145,9 +154,10 @@ def bracket(
 
     loss = Estimate.of([block.truthful_loss for block in blocks])
     ceiling = loss if group.cost.function else _ceiling(blocks, basis, game, group, count, seed)
-    sampled = group.cost.function is None and not basis.exact
-    # Sampled users can carry the optimum above the truthful loss, which also bounds regret.
-    roofs = [ceiling, loss] if sampled else [ceiling]
+    roofs = [ceiling]
+    if group.cost.function is None and not basis.exact:
+        # The truthful loss also bounds regret, and has no error from sampling the users.
+        roofs = [ceiling, loss] if _rare_users_seen(game.world, count) else [loss]
     lower = max(floors[best], 0.0)
     upper = max(min(roof.mean + roof.margin(risk / 2 / len(roofs)) for roof in roofs), lower)
     return Bracket(
@@ -156,7 +166,6 @@ def bracket(
         gains=gains,
         best=best,
         ceiling=ceiling,
-        sampled_ceiling=sampled,
         basis=basis,
         plan=plan,
         held_out=Moments.pool(held_out),

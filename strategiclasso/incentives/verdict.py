@@ -8,6 +8,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from strategiclasso.incentives.estimate import RISK
 from strategiclasso.incentives.finding import Finding, Verdict, finding
 from strategiclasso.incentives.game import Game, Group
@@ -18,16 +20,16 @@ from strategiclasso.incentives.regret import (
     blocks_for,
     bracket,
     optimum,
-    users_for,
 )
+from strategiclasso.incentives.validity import HEAVY_LOSSES, MOST_FITS, fits_for_rare
 from strategiclasso.runtime import progress
 from strategiclasso.runtime.decisions import decision
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.seeds import Seed
 
-FEWEST_FITS, MOST_FITS = 32, 10_000_000
+FEWEST_FITS = 32
 FITS_TO_CERTIFY = 2000
-_RARE_SIGHTINGS = 10
+_A_FRESH_LOOK = 16  # times the fits: an interval a quarter as wide
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Judgement:
     tolerance: float
     groups: tuple[Finding, ...]
     fits_needed: int | None = None
-    """If undecided: roughly the fits in all that would decide, or None if more will not help."""
+    """If undecided: roughly the fits in all that may decide, or None if more will not help."""
 
     @property
     def fits(self) -> int:
@@ -74,15 +76,8 @@ def check_fits(fits: int) -> None:
         raise InputError(f"fits should be between {FEWEST_FITS} and {MOST_FITS:,} (got {fits})")
 
 
-def _fits_for_rare(game: Game, group: Group) -> int:
-    """The fits after which every discrete value is expected often enough."""
-    world = game.world
-    in_a_sample = game.experiment.n * min(world.noise.rarest, world.attributes.rarest)
-    return math.ceil(_RARE_SIGHTINGS / max(min(in_a_sample, group.prior.rarest), 1e-300))
-
-
 def _looks(game: Game, budget: int) -> list[int]:
-    rare = max(_fits_for_rare(game, group) for group in game.groups)
+    rare = max(fits_for_rare(game, group) for group in game.groups)
     first = max(FITS_TO_CERTIFY, rare if rare <= budget else 0)
     looks = [first * 2**k for k in range(32) if first * 2**k * 1.25 <= budget]
     return [*looks, budget]
@@ -94,14 +89,7 @@ def assess(
     """One group's finding, and the bracket behind it, from blocks of fits under its prior."""
     evidence = bracket(blocks, game, group, risk, seed)
     fits = sum(block.count for block in blocks)
-    rare_seen = fits >= _fits_for_rare(game, group)
-    if evidence.sampled_ceiling:
-        # Rows of a finite population are no rarer than their sample shows; a rare value is.
-        users = game.world.new_users
-        drawn = users_for(fits, game.world.p, group)
-        rare_seen &= users.width is not None or drawn * users.rarest >= _RARE_SIGHTINGS
-    certifiable = rare_seen and fits >= FITS_TO_CERTIFY
-    return finding(evidence, game, certifiable=certifiable, rare_seen=rare_seen), evidence
+    return finding(evidence, game, certifiable=fits >= FITS_TO_CERTIFY), evidence
 
 
 def overall(findings: list[Finding]) -> Verdict:
@@ -112,14 +100,31 @@ def overall(findings: list[Finding]) -> Verdict:
     return "undecided" if "undecided" in verdicts else "equilibrium"
 
 
+def _is_barred(found: Finding) -> bool:
+    """Whether no number of fits would earn a certificate."""
+    return any(doubt != HEAVY_LOSSES for doubt in found.doubts)
+
+
 def _is_open(found: Finding, game: Game) -> bool:
-    """Whether more fits could change the verdict. Under a doubt, only a lie that pays would."""
+    """Whether more fits could change the verdict. If barred, only a lie that pays would."""
     within = found.regret.upper <= game.tolerance * found.stake
-    return found.verdict == "undecided" and not (found.doubts and within)
+    return found.verdict == "undecided" and not (_is_barred(found) and within)
+
+
+def _most_found(evidence: Bracket) -> float:
+    """The gain of unpenalised lies on the fits that chose them, which errs on the high side."""
+    plan, users = evidence.plan, evidence.users
+    bold = replace(plan, penalties=(0.0,) * len(plan.penalties))
+    gains = bold.gains(users, bold.choose(users).moves, plan.moments)
+    return max(float(np.average(gains, weights=users.weights)), evidence.gains[evidence.best].mean)
 
 
 def _fits_needed(found: Finding, evidence: Bracket, game: Game) -> int | None:
-    """Extrapolate both bounds: their margins shrink as 1/√fits, the upper's bias as 1/fits."""
+    """Extrapolate both bounds: their margins shrink as 1/√fits, the upper's bias as 1/fits.
+
+    That rests on point estimates. Where it finds no end, more fits are called useless only if the
+    bounds are known to stop on either side of the tolerance.
+    """
     group, threshold = evidence.plan.group, game.tolerance * found.stake
     ceiling = limit = evidence.ceiling.mean
     if group.cost.function is None:
@@ -130,7 +135,7 @@ def _fits_needed(found: Finding, evidence: Bracket, game: Game) -> int | None:
     gain = found.gain.mean
     best_gain = gain if loose else max(gain, limit)
     below, above = max(gain - found.regret.lower, 0.0), max(found.regret.upper - ceiling, 0.0)
-    to_certify = math.inf if found.doubts else max(FITS_TO_CERTIFY, _fits_for_rare(game, group))
+    to_certify = math.inf if _is_barred(found) else max(FITS_TO_CERTIFY, fits_for_rare(game, group))
     for doublings in range(1, 32):
         factor = 2**doublings
         if found.fits * factor > MOST_FITS:
@@ -139,7 +144,12 @@ def _fits_needed(found: Finding, evidence: Bracket, game: Game) -> int | None:
         upper = limit + (ceiling - limit) / factor + above / math.sqrt(factor)
         if lower > threshold or (upper <= threshold and found.fits * factor >= to_certify):
             return found.fits * factor
-    return None
+    if loose and found.fits >= FITS_TO_CERTIFY:
+        uncertifiable = _is_barred(found) or limit - evidence.ceiling.margin() > threshold
+        if uncertifiable and _most_found(evidence) + found.gain.margin() <= threshold:
+            return None
+    more = min(max(_A_FRESH_LOOK * found.fits, FITS_TO_CERTIFY), MOST_FITS)
+    return more if more > found.fits else None
 
 
 def judgements(

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterator
 
 from strategiclasso.estimation import Fits, Path, Procedure
-from strategiclasso.incentives.experiment import Experiment
+from strategiclasso.incentives.experiment import Batch, Experiment
 from strategiclasso.incentives.game import Group
 from strategiclasso.incentives.moments import Moments, split
 from strategiclasso.runtime import parallel
@@ -31,9 +31,9 @@ def widest(group: Group) -> Group:
 
 def _paths(
     world: World, n: int, procedure: Procedure, prior: Prior, grid: Floats, task: tuple[int, Seed]
-) -> list[tuple[Floats, Path]]:
-    batches = Experiment(world, n, procedure).samples(prior, *task)
-    return [(truth, procedure.path(x, y, grid)) for truth, x, y in batches]
+) -> list[tuple[Floats, Path, Floats]]:
+    batches = Experiment(world, n, procedure).weighted_samples(prior, *task)
+    return [(truth, procedure.path(x, y, grid), weights) for truth, x, y, weights in batches]
 
 
 def _at(path: Path, at: int) -> Fits:
@@ -57,6 +57,6 @@ def blocks_along(
     simulated = list(parallel.distribute(work, tasks))
     for at in range(len(grid)):
         yield [
-            Moments.of(world, [(truth, _at(path, at)) for truth, path in block])
+            Moments.of(world, [Batch(truth, _at(path, at), w) for truth, path, w in block])
             for block in simulated
         ]

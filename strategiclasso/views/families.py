@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from strategiclasso.views.numbers import number, percent, ratio, span, with_error
 from strategiclasso.views.page import Block, Text
-from strategiclasso.views.verdict import doubt_blocks
+from strategiclasso.views.verdict import APPROXIMATE, doubt_blocks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,6 +55,5 @@ def cautions(frame: "pd.DataFrame") -> list[Block]:
     if unconverged := frame["unconverged"].sum():
         blocks.append(Text(f"{unconverged:,} fits did not converge.", "unsure"))
     if "approximate" in frame and frame["approximate"].any():
-        reason = "the users' attributes have no fourth moment, or a rare value was seldom drawn"
-        blocks.append(Text(f"Some upper bounds are approximate: {reason}.", "note"))
+        blocks.append(Text(f"Some upper bounds are approximate: {APPROXIMATE}.", "note"))
     return blocks

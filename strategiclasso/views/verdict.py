@@ -22,6 +22,9 @@ GLOSSARY = Text(
     "note",
 )
 
+NO_HELP = "the search for the best lie leaves a gap between the bounds, or no more are allowed"
+APPROXIMATE = "a rare value was seldom drawn, or the fits' losses have a heavy tail"
+
 _ATTRIBUTES_SHOWN = 6
 
 
@@ -51,7 +54,7 @@ def headline(judgement: Judgement) -> Text:
         said = f"Regret is not shown to exceed {tolerance}, but there can be no certificate. "
         said += " ".join(judgement.doubts)
         if judgement.fits_needed:
-            said += f" More fits may show that lying pays (budget = {judgement.fits_needed})."
+            said += f" More fits may decide (budget = {judgement.fits_needed})."
     else:
         said = f"After {judgement.fits:,} fits, regret may be above or below {tolerance}. "
         if all(g.regret.upper <= judgement.tolerance * g.stake for g in judgement.groups):
@@ -60,11 +63,10 @@ def headline(judgement: Judgement) -> Text:
                 f"{FITS_TO_CERTIFY:,} fits, and enough to expect each rare value ten times. "
             )
         said += (
-            f"About {judgement.fits_needed - judgement.fits:,} more fits should decide "
-            f"(budget = {judgement.fits_needed})."
+            f"About {judgement.fits_needed - judgement.fits:,} more fits may decide "
+            f"(budget = {judgement.fits_needed}, without --fits)."
             if judgement.fits_needed
-            else "More fits will not help: regret is too near the tolerance, or a search leaves "
-            "a gap between the bounds."
+            else f"More fits will not help: {NO_HELP}."
         )
     return Text(f"Verdict: {judgement.verdict}. {said}", TONES[judgement.verdict])
 
@@ -83,8 +85,7 @@ def cautions(found: Finding) -> list[Block]:
         said.append(f"{found.unconverged:,} of {found.fits:,} fits did not converge.")
     blocks: list[Block] = [Text(text, "unsure") for text in said]
     if found.approximate:
-        reason = "the users' attributes have no fourth moment, or a rare value was seldom drawn"
-        blocks.append(Text(f"The upper bound is approximate: {reason}.", "note"))
+        blocks.append(Text(f"The upper bound is approximate: {APPROXIMATE}.", "note"))
     return blocks
 
 

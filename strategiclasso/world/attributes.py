@@ -13,6 +13,7 @@ from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Kind
 from strategiclasso.runtime.options import Number, Numbers, Spreads, for_each
 from strategiclasso.world import variates
+from strategiclasso.world.tails import Oversampling, StudentTail, Tail
 
 
 def _has_variance(df: float) -> float:
@@ -50,6 +51,11 @@ class Attributes(Kind):
         return None
 
     @property
+    def finite(self) -> bool:
+        """Whether only finitely many rows can occur."""
+        return self.occurring(0) is not None
+
+    @property
     def width(self) -> int | None:
         """The number of attributes, where the options fix it."""
         return None
@@ -63,6 +69,11 @@ class Attributes(Kind):
     def fourth_moment(self) -> bool:
         """Whether the fourth moments are finite."""
         return True
+
+    @property
+    def heavy_tail(self) -> Tail | None:
+        """How to oversample an attribute's tail, if plain draws would miss much of its variance."""
+        return None
 
 
 @compiled
@@ -116,23 +127,19 @@ class Student(Attributes):
         return np.zeros(p), np.eye(p) * self.df / (self.df - 2)
 
     def weighted_draw(self, rng: np.random.Generator, count: int, p: int) -> tuple[Floats, Floats]:
-        """Oversample the tails, so that weight × ‖x‖² is bounded and a loss has a variance.
-
-        Half the rows have one attribute redrawn from the density x² f(x) / E[x²], under which
-        x² / df is beta-prime(3/2, df/2 − 1).
-        """
-        x = self.draw(rng, (count,), p)
-        rows = np.flatnonzero(rng.random(count) < 0.5)
-        above, below = rng.gamma(1.5, size=len(rows)), rng.gamma(self.df / 2 - 1, size=len(rows))
-        # Beyond a million, weight × loss no longer changes, and the squares would overflow.
-        size = np.sqrt(self.df * above / np.maximum(below, 1e-12 * above))
-        x[rows, rng.integers(p, size=len(rows))] = size * rng.choice([-1.0, 1.0], len(rows))
-        tilt = np.mean(x * x, axis=1) * (self.df - 2) / self.df
-        return x, 2 / (1 + tilt) / count
+        """Oversample the tails, so that weight × ‖x‖² is bounded and a loss has a variance."""
+        x, mixture = self.draw(rng, (count,), p), Oversampling(rng, count, [StudentTail(self.df)])
+        mixture.redraw(0, x)
+        return x, mixture.weights / count
 
     @property
     def fourth_moment(self) -> bool:
         return self.df > 4
+
+    @property
+    def heavy_tail(self) -> Tail | None:
+        tail = StudentTail(self.df)
+        return tail if tail.heavy else None
 
 
 class Binary(Attributes):

@@ -17,6 +17,7 @@ from strategiclasso.runtime.options import (
 )
 from strategiclasso.world import variates
 from strategiclasso.world.attributes import DegreesOfFreedom
+from strategiclasso.world.tails import GammaTail, StudentTail, Tail
 
 
 class Noise(Kind):
@@ -32,6 +33,11 @@ class Noise(Kind):
     def rarest(self) -> float:
         """The probability of the rarest discrete value; 1 where there is none."""
         return 1.0
+
+    @property
+    def heavy_tail(self) -> Tail | None:
+        """How to oversample its tail, if plain draws would miss much of the variance."""
+        return None
 
 
 class Normal(Noise):
@@ -56,6 +62,11 @@ class Student(Noise):
 
     def draw(self, rng: np.random.Generator, first: Floats) -> Floats:
         return self.scale * variates.student(rng, self.df, first.shape)
+
+    @property
+    def heavy_tail(self) -> Tail | None:
+        tail = StudentTail(self.df, self.scale)
+        return tail if tail.heavy else None
 
 
 class Discrete(Noise):
@@ -110,3 +121,8 @@ class Skewed(Noise):
     def draw(self, rng: np.random.Generator, first: Floats) -> Floats:
         shape = 4 / self.skewness**2
         return self.sd * (rng.gamma(shape, size=first.shape) - shape) / np.sqrt(shape)
+
+    @property
+    def heavy_tail(self) -> Tail | None:
+        tail = GammaTail(4 / self.skewness**2, self.sd)
+        return tail if tail.heavy else None

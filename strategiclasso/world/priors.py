@@ -64,6 +64,11 @@ class Prior(Kind):
         """The probability of the rarest component; 1 where there is only one."""
         return 1.0
 
+    @property
+    def light_tailed(self) -> bool:
+        """Whether its draws are known to have all moments."""
+        return self.built_in
+
 
 def _uncorrelated(world: World, mean: Floats, sd: Floats) -> tuple[Floats, Floats]:
     return np.append(mean, world.intercept), np.diag(np.append(sd**2, 0.0))
@@ -185,3 +190,7 @@ class Mixture(Prior):
     def rarest(self) -> float:
         pairs = zip(self._chances, self.components, strict=True)
         return min(float(chance) * part.rarest for chance, part in pairs if chance > 0)
+
+    @property
+    def light_tailed(self) -> bool:
+        return all(part.light_tailed for part in self.components)

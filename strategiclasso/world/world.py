@@ -177,11 +177,18 @@ class World:
         beta, level = coefficients[..., :-1], coefficients[..., -1]
         return (x @ beta[..., None])[..., 0] + (level - beta @ self.origin)[..., None]
 
+    def signal(self, rows: Rows, coefficients: Floats) -> Floats:
+        """The rows' ideal options, offsets included."""
+        return self.ideal(rows.x, coefficients) + rows.offset
+
+    def draw_noise(self, rng: np.random.Generator, rows: Rows) -> Floats:
+        """Fresh noise for the rows' outcomes."""
+        first = (rows.x[..., 0] - self.sample_moments[0][0]) / self.scale[0]
+        return rows.spread * self._noise(rng, first)
+
     def outcomes(self, rng: np.random.Generator, rows: Rows, coefficients: Floats) -> Floats:
         """The rows' ideal options plus fresh noise."""
-        first = (rows.x[..., 0] - self.sample_moments[0][0]) / self.scale[0]
-        noise = rows.spread * self._noise(rng, first)
-        return self.ideal(rows.x, coefficients) + rows.offset + noise
+        return self.signal(rows, coefficients) + self.draw_noise(rng, rows)
 
     def _noise(self, rng: np.random.Generator, first: Floats) -> Floats:
         return self.noise.draw(rng, first)

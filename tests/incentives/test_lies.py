@@ -107,7 +107,7 @@ def test_gain_is_the_loss_saved_on_the_fits_themselves():
     game = sl.Scenario(
         world=world, statistician={"policy": "rate"}, users={"prior": "noisy"}
     ).game()
-    ((truths, fits),) = batches = list(game.experiment.fits(game.groups[0].prior, 50, (0,)))
+    ((truths, fits, _),) = batches = list(game.experiment.fits(game.groups[0].prior, 50, (0,)))
     x, report = np.array([[4.0, 7.0]]), np.array([[6.0, 1.0]])
     ideal = truths[:, :2] @ x[0] + 3.0
     losses = [np.mean((fits.coef @ r[0] + fits.intercept - ideal) ** 2) for r in (x, report)]

@@ -82,6 +82,7 @@ def test_noise_too_rare_to_have_been_seen_is_not_certified():
     assert result.groups[0].regret.upper < 1e-12
     assert result.verdict == "undecided"
     assert result.groups[0].approximate
+    assert "so rare" in result.doubts[0]
 
 
 def test_fits_are_added_until_the_verdict_is_clear():
@@ -119,9 +120,16 @@ def test_share_gaining_is_that_of_the_closed_form():
     assert abs(group.share_gaining - 0.3173) <= 3 * np.hypot(from_the_gain, 0.47 / 128_000**0.5)
 
 
-def test_a_sampled_upper_bound_without_a_fourth_moment_is_labelled():
-    assert sl.check(known.heavy_tails_and_absolute_cost()[0]).groups[0].approximate
-    assert not sl.check(known.heavy_tailed_users()[0]).groups[0].approximate
+def test_oversampled_users_need_no_fourth_moment():
+    assert not sl.check(known.heavy_tails_and_absolute_cost()[0]).groups[0].approximate
+
+
+def test_users_too_rare_to_be_sampled_leave_the_truthful_loss_as_the_bound():
+    world = {"beta": [1.0] * 15, "n": 200, "new_users": "binary(probability=0.0001)"}
+    group = {"lies": ["opt_out"]}
+    scenario = sl.Scenario(world=world, statistician={"estimator": "ols"}, users=[group])
+    (found,) = sl.check(scenario, fits=2000).groups
+    assert found.regret.upper > found.truthful_loss.mean
 
 
 def test_the_numbers_do_not_depend_on_the_workers_or_the_count():
@@ -178,8 +186,8 @@ def test_fits_that_do_not_converge_are_counted_across_workers():
     game = known.free()[0].game()
 
     class Failing:
-        def fit(self, x, y, rng):
-            fits = game.experiment.fitter.fit(x, y, rng)
+        def fit(self, x, y, rng, groups):
+            fits = game.experiment.fitter.fit(x, y, rng, groups)
             return replace(fits, converged=np.arange(len(x)) > 0)  # one in each block
 
     with parallel.workers(2):

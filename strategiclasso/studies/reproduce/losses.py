@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from strategiclasso.estimation import Fits
 from strategiclasso.incentives.costs import Cost
+from strategiclasso.incentives.experiment import Batch
 from strategiclasso.incentives.limits import Limits
 from strategiclasso.incentives.moments import Moments
 from strategiclasso.incentives.problem import Exposure
@@ -34,15 +34,13 @@ def integrated(block: Moments, shift: Exposure) -> Floats:
     return block.truthful_loss + np.array(extra)
 
 
-def sampled(
-    world: World, batches: Sequence[tuple[Floats, Fits]], rng: np.random.Generator
-) -> Floats:
+def sampled(world: World, batches: Sequence[Batch], rng: np.random.Generator) -> Floats:
     """With one new user for each fit and table, as in the paper."""
     losses = []
-    for coefficients, fits in batches:
+    for coefficients, fits, weights in batches:
         x = world.new_users.draw(rng, (len(coefficients), len(SHIFTS)), world.p)
         predictions = np.einsum("bsp,bp->bs", x, fits.coef) + fits.intercept[:, None]
         errors = predictions - world.ideal(x, coefficients)
         lying = errors + np.outer(fits.coef.sum(axis=1), SHIFTS)
-        losses.append(np.stack([errors, lying], axis=-1) ** 2)
+        losses.append(weights[:, None, None] * np.stack([errors, lying], axis=-1) ** 2)
     return np.concatenate(losses).mean(axis=0)

@@ -6,7 +6,7 @@ from strategiclasso.studies.compare import Comparison, Contender, Recommendation
 from strategiclasso.views.compare import tables
 from strategiclasso.views.numbers import number, percent, ratio
 from strategiclasso.views.page import Block, Code, Text
-from strategiclasso.views.verdict import covered, doubt_blocks, summary
+from strategiclasso.views.verdict import APPROXIMATE, NO_HELP, covered, doubt_blocks, summary
 
 
 def group_heading(group: Group) -> str:
@@ -129,10 +129,7 @@ def notes(result: Comparison) -> list[Block]:
             "A proxy mixes the attributes of a report, so its size counts all that it uses."
         )
     if any(found.approximate for each in contenders for found in each.judgement.groups):
-        said.append(
-            "Some upper bounds are approximate: the users' attributes have no fourth moment, or "
-            "a rare value was seldom drawn."
-        )
+        said.append(f"Some upper bounds are approximate: {APPROXIMATE}.")
     if any(g.prior.kind == "informed" and any(lie.everything for lie in g.lies) for g in groups):
         said.append(
             "Users who know β and may report anything undo most of any model's error, so their "
@@ -147,10 +144,7 @@ def notes(result: Comparison) -> list[Block]:
     for doubts, names in doubted.items():
         blocks += doubt_blocks(doubts, ", ".join(names))
     if stuck := [c.name for c in undecided if not (c.judgement.fits_needed or c.judgement.doubts)]:
-        cautions.append(
-            f"More fits will not decide {', '.join(stuck)}: regret is too near the tolerance, or "
-            "a search leaves a gap between the bounds."
-        )
+        cautions.append(f"More fits will not decide {', '.join(stuck)}: {NO_HELP}.")
     if cautions:
         blocks.append(Text(" ".join(cautions), "unsure"))
     return blocks
