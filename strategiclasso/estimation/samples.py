@@ -1,5 +1,7 @@
 """A batch of samples as a policy sees it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -96,13 +98,26 @@ class Samples:
 
     def held_out_errors(self, grid: ArrayLike, folds: Ints) -> Floats:
         """(B, K, L): the mean squared error in each fold of a fit to the other folds."""
+        return self.cross_validate(grid, folds)[1]
+
+    def cross_validate(self, grid: ArrayLike, folds: Ints) -> tuple[Path, Floats]:
+        """The whole samples' path, and the `held_out_errors`."""
         folds = np.require(folds, np.int64, PLAIN)
         if folds.shape != self.y.shape or folds.min() < 0 or not np.ptp(folds, axis=1).all():
             raise InputError(f"folds needs the shape {self.y.shape} and 2 or more folds, from 0")
         path, errors = self.estimator.cross_validate(self, self._as_grid(grid), folds)
         self._converged &= path.converged.all(axis=1)
         self._latest, self._max_size = path, self.p
-        return errors
+        return path, errors
+
+    @contextmanager
+    def subset(self, positions: Ints) -> Iterator["Samples"]:
+        """Some of the samples, as a batch of their own. Its unconverged fits count here too."""
+        options = self.rng, self.estimator, self.standardize, self.intercept, self.groups
+        some = Samples(self.x[positions], self.y[positions], *options)
+        some.loadings = self.loadings[positions]
+        yield some
+        self._converged[positions] &= some._converged
 
     def reweigh(self, loadings: ArrayLike) -> None:
         """From now on, and in the final fit, multiply column j's penalty by `loadings[b, j]`."""
@@ -115,8 +130,14 @@ class Samples:
         """Each sample's model at its λ (B,), taken from the latest path if that holds it."""
         if self._latest is not None:
             found = (self._latest.lam == lam[:, None]) & (self._latest.df <= self._max_size)
-            if found.any(axis=1).all():
-                return replace(self._latest.at(found.argmax(axis=1)), converged=self._converged)
+            if found.any():
+                fits = self._latest.at(found.argmax(axis=1))
+                if len(missing := np.flatnonzero(~found.any(axis=1))):
+                    with self.subset(missing) as some:
+                        fresh = some.fit(lam[missing])
+                    fits.coef[missing], fits.intercept[missing] = fresh.coef, fresh.intercept
+                    self._converged[missing] &= fresh.converged
+                return replace(fits, lam=lam, converged=self._converged)
         fits = self.estimator.fit_at(self, self._as_grid(lam[:, None])[:, 0].copy())
         return replace(fits, converged=fits.converged & self._converged)
 

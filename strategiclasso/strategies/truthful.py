@@ -14,6 +14,8 @@ import numpy as np
 from pydantic import Field, PrivateAttr
 
 from strategiclasso.estimation import Policy, Samples
+from strategiclasso.estimation.grid_search import as_good, error_unit
+from strategiclasso.estimation.policies.validation import validation_curve
 from strategiclasso.incentives.game import Group
 from strategiclasso.incentives.limits import Limits, Reports
 from strategiclasso.runtime.arrays import Floats
@@ -23,19 +25,18 @@ from strategiclasso.strategies.knowledge import without_beta
 from strategiclasso.strategies.stand_ins import UserModel
 from strategiclasso.world import World, attributes, noise
 
-_TIE = 1e-9  # as a share of y's variance
 
-
-def estimated_loss(samples: Samples, grid: Floats, folds: int) -> Floats:
-    """(B, L): the truthful loss at each λ, which is the held-out error less the noise's variance.
+def estimated_loss(samples: Samples, grid: Floats, folds: int) -> tuple[Floats, Floats]:
+    """The grid, as far as it goes on, and the truthful loss there: held-out error less noise.
 
     The least error is split as it is for least squares, where the loss is df / n of it.
     """
-    error = samples.held_out_errors(grid, samples.folds(folds)).mean(axis=1)
+    lam, error, df, _ = validation_curve(samples, grid, folds)
     least = error.min(axis=1, keepdims=True)
-    best = (error <= least + _TIE * samples.moments.y_variance[:, None]).argmax(axis=1)
-    df = np.take_along_axis(samples.path(grid).df, best[:, None], axis=1) + samples.intercept
-    return error - least * (1 - np.clip(df / samples.n, 1 / samples.n, 1))
+    best = as_good(error, least).argmax(axis=1)
+    df = np.take_along_axis(df, best[:, None], axis=1) + samples.intercept
+    loss = error - least * (1 - np.clip(df / samples.n, 1 / samples.n, 1))
+    return lam, loss * error_unit(samples)
 
 
 @functools.cache
@@ -60,7 +61,7 @@ class Truthful(Policy):
     folds: Annotated[Whole, Field(ge=2, le=1000)] = 10
     """The folds of the cross-validation that estimates the loss."""
     count: Annotated[Whole, Field(ge=2, le=1000)] = 50
-    """The number of values of λ tried."""
+    """The number of values of λ in the grid, which goes on while the held-out error falls."""
     fits: Annotated[Whole, Field(ge=30, le=100_000)] = 600
     """The simulated fits from which she learns how users would lie, for each kind of sample."""
 
@@ -77,13 +78,12 @@ class Truthful(Policy):
         """Ties in regret go to the least loss, and then to the largest λ."""
         if self._users is None and not samples.standardize:
             raise InputError("outside a scenario, the policy 'truthful' needs standardize=True")
-        grid = samples.grid(self.count)
-        loss = estimated_loss(samples, grid, self.folds)
+        grid, loss = estimated_loss(samples, samples.grid(self.count), self.folds)
         users = self._users or _usual_users(samples.p)
+        loss /= error_unit(samples)
         regret = loss * users.regret_shares(samples, grid, self.fits)
-        tie = _TIE * samples.moments.y_variance[:, None]
-        allowed = loss <= (1 + self.slack) * loss.min(axis=1, keepdims=True) + tie
+        allowed = as_good(loss, (1 + self.slack) * loss.min(axis=1, keepdims=True))
         for criterion in (regret, loss):
             least = criterion.min(axis=1, keepdims=True, where=allowed, initial=np.inf)
-            allowed &= criterion <= least + tie
+            allowed &= as_good(criterion, least)
         return grid[np.arange(samples.count), allowed.argmax(axis=1)]

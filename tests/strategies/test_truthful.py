@@ -76,9 +76,9 @@ def test_the_estimated_loss_is_within_the_slack(slack):
     fitter = scenario(**{"statistician.policy.slack": slack}).game().experiment.fitter
     x, y = sample(12)
     samples = fitter.samples(x, y, np.random.default_rng(0))
-    grid = samples.grid(20)
-    loss = estimated_loss(samples, grid, 10)
-    excess = loss[grid == fit(fitter, x, y).lam[:, None]] / loss.min(axis=1) - 1
+    grid, loss = estimated_loss(samples, samples.grid(20), 10)
+    chosen = (grid == fit(fitter, x, y).lam[:, None]).argmax(axis=1)
+    excess = loss[np.arange(12), chosen] / loss.min(axis=1) - 1
     assert excess.max() <= slack + 1e-6
     assert (excess.max() > 0.01) == (slack > 0)
 
@@ -94,7 +94,8 @@ def test_the_estimated_loss_agrees_with_scikit_learn():
 
     error = np.array([np.mean([held_out(lam, fold) for fold in range(4)]) for lam in grid])
     df = 1 + np.count_nonzero(Lasso(grid[error.argmin()], tol=1e-12).fit(x, y).coef_)
-    ours = estimated_loss(procedure.samples(x[None], y[None], np.random.default_rng(0)), grid, 4)
+    samples = procedure.samples(x[None], y[None], np.random.default_rng(0))
+    _, ours = estimated_loss(samples, grid[None], 4)
     assert_allclose(ours[0], error - error.min() * (1 - df / 40), rtol=1e-4)
 
 
@@ -121,7 +122,7 @@ def test_a_constant_outcome_and_a_perfect_fit():
     x, _ = sample(2)
     fits = fit(scenario().game().experiment.fitter, x, np.stack([np.full(40, 3.0), x[1] @ BETA]))
     assert not fits.coef[0].any()
-    assert_allclose(fits.coef[1], BETA, atol=0.03)  # the path ends at 1% of λ_max
+    assert_allclose(fits.coef[1], BETA, atol=1e-3)
 
 
 def test_outside_a_scenario_it_faces_the_default_group():

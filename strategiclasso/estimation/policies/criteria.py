@@ -7,26 +7,21 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
+from strategiclasso.estimation.grid_search import PERFECT, Curve, error_unit, search
 from strategiclasso.estimation.policy import Policy
 from strategiclasso.estimation.samples import Samples
-from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.options import NonNegative, Whole
 
-_PERFECT = 1e-12
-"""Fits that leave less than this share of y's variance are all equally perfect."""
-_TIE = 1e-9
 
-
-def _minimiser(samples: Samples, grid: Floats, price: float, max_size: int | None) -> Floats:
-    """The best λ of a falling grid. Ties go to the largest."""
+def _curve(samples: Samples, grid: Floats, price: float, max_size: int | None) -> Curve:
+    """The criterion's exponential, which is an estimate of the error, along a falling grid."""
     path = samples.path(grid, max_size=max_size)
-    variance = samples.moments.y_variance[:, None]
-    unexplained = np.maximum(path.mse / np.where(variance > 0, variance, 1.0), _PERFECT)
-    score = np.log(unexplained) + price / samples.n * path.df
+    error = np.maximum(path.mse / error_unit(samples), PERFECT)
+    error *= np.exp(price / samples.n * path.df)
     if max_size is not None:
-        score[np.logical_or.accumulate(path.df > max_size, axis=1)] = np.inf
-    best = (score <= score.min(axis=1, keepdims=True) + _TIE).argmax(axis=1)
-    return path.lam[np.arange(samples.count), best]
+        error[np.logical_or.accumulate(path.df > max_size, axis=1)] = np.inf
+    return Curve(path.lam, error, path.df, np.zeros(error.shape))
 
 
 def _gic_price(n: int, p: int) -> float:
@@ -61,7 +56,8 @@ class Paper(Policy):
 
     def choose(self, samples: Samples) -> Floats:
         """The candidate with the least GIC."""
-        return _minimiser(samples, self.grid(samples.p), _gic_price(samples.n, samples.p), None)
+        price = _gic_price(samples.n, samples.p)
+        return _curve(samples, self.grid(samples.p), price, None).best_lambda()
 
 
 class Criterion(Policy):
@@ -73,9 +69,10 @@ class Criterion(Policy):
     least_n: ClassVar[int] = 3
 
     count: Annotated[Whole, Field(ge=2, le=1000)] = 100
-    """The number of values of λ tried."""
+    """The number of values of λ in the grid, before it goes on."""
     depth: Annotated[float, Field(gt=0, lt=1)] | None = None
-    """The least λ tried, over λ_max. By default 0.001, and 1e-7 / p for ridge."""
+    """The least λ tried, over λ_max. By default the grid reaches 0.001 (1e-7 / p for ridge), and
+    goes on while the criterion falls."""
 
     @abstractmethod
     def price(self, n: int, p: int) -> float:
@@ -84,7 +81,12 @@ class Criterion(Policy):
     def choose(self, samples: Samples) -> Floats:
         """The λ with the least criterion."""
         grid = samples.grid(self.count, self.depth or samples.estimator.depth(samples.p) / 10)
-        return _minimiser(samples, grid, self.price(samples.n, samples.p), samples.n // 2)
+        price = self.price(samples.n, samples.p)
+
+        def evaluate(some: Samples, _: Ints, grid: Floats) -> Curve:
+            return _curve(some, grid, price, samples.n // 2)
+
+        return search(samples, evaluate, grid, go_on=self.depth is None).best_lambda()
 
 
 class Bic(Criterion):

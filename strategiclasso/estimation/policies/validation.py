@@ -5,10 +5,46 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
+from strategiclasso.estimation.grid_search import Curve, error_unit, search
 from strategiclasso.estimation.policy import Policy
 from strategiclasso.estimation.samples import Samples
-from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.options import Whole
+
+
+def validation_curve(
+    samples: Samples,
+    grid: Floats,
+    folds: int,
+    *,
+    repeats: int = 1,
+    standard_errors: float = 0.0,
+    go_on: bool = True,
+) -> Curve:
+    """The cross-validated error along a geometric `grid` (B, L), with folds weighted by size.
+
+    The folds are shuffled `repeats` times. The curve's margin is so many `standard_errors`. With
+    `go_on`, the grid goes on while the error falls.
+    """
+    shuffles = [samples.folds(folds) for _ in range(repeats)]
+    weights = np.hstack([_sizes(each) for each in shuffles])[:, None] / (repeats * samples.n)
+
+    def evaluate(some: Samples, rows: Ints, grid: Floats) -> Curve:
+        paths, each = zip(*(some.cross_validate(grid, at[rows]) for at in shuffles), strict=True)
+        errors = np.hstack(each) if repeats > 1 else each[0]
+        mean, margin = weights[rows] @ errors, np.zeros(grid.shape)
+        if standard_errors:
+            variance = (weights[rows] @ (errors - mean) ** 2)[:, 0] / (each[0].shape[1] - 1)
+            margin = standard_errors * np.sqrt(variance) / error_unit(some)
+        return Curve(grid, mean[:, 0] / error_unit(some), paths[0].df, margin)
+
+    return search(samples, evaluate, grid, go_on=go_on)
+
+
+def _sizes(folds: Ints) -> Ints:
+    """(B, K): the rows in each fold."""
+    batch, count = len(folds), folds.max() + 1
+    return np.bincount((folds + count * np.arange(batch)[:, None]).ravel()).reshape(batch, count)
 
 
 class CrossValidation(Policy):
@@ -24,25 +60,21 @@ class CrossValidation(Policy):
     folds: Annotated[Whole, Field(ge=2, le=1000)] = 10
     """The number of folds. A sample with fewer rows leaves one out at a time."""
     count: Annotated[Whole, Field(ge=2, le=1000)] = 100
-    """The number of values of λ tried."""
+    """The number of values of λ in the grid, before it goes on."""
     depth: Annotated[float, Field(gt=0, lt=1)] | None = None
-    """The least λ tried, over λ_max. By default 0.01, and 1e-6 / p for ridge."""
+    """The least λ tried, over λ_max. By default the grid reaches 0.01 (1e-6 / p for ridge), and
+    goes on while the error falls."""
 
     def choose(self, samples: Samples) -> Floats:
         """The largest λ whose error is within `standard_errors` of the least."""
-        grid, folds = samples.grid(self.count, self.depth), samples.folds(self.folds)
-        errors = samples.held_out_errors(grid, folds)
-        batch, count, _ = errors.shape
-        every = np.arange(batch)
-        sizes = np.bincount((folds + count * every[:, None]).ravel()).reshape(batch, count)
-        mean = np.einsum("bk,bkl->bl", sizes / samples.n, errors)
-        best = mean.argmin(axis=1)
-        least = mean[every, best][:, None]
-        spread = (sizes * (errors[every, :, best] - least) ** 2).sum(axis=1, keepdims=True)
-        margin = self.standard_errors * np.sqrt(spread / samples.n / (count - 1))
-        # Refits of one support tie up to rounding.
-        tie = 1e-10 * least + 1e-20 * samples.moments.y_variance[:, None]
-        return grid[every, (mean <= least + margin + tie).argmax(axis=1)]
+        grid = samples.grid(self.count, self.depth)
+        return validation_curve(
+            samples,
+            grid,
+            self.folds,
+            standard_errors=self.standard_errors,
+            go_on=self.depth is None,
+        ).best_lambda()
 
 
 class OneStandardError(CrossValidation):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from strategiclasso.estimation import Procedure
+from strategiclasso.estimation.policies.formulas import Fixed, Fraction, Rate
 from strategiclasso.incentives.estimate import RISK
 from strategiclasso.incentives.game import Game
 from strategiclasso.incentives.regret import blocks_for
@@ -22,14 +23,17 @@ MOST_FITS = 2000
 """Curves are for the eye, and certify nothing."""
 
 
-def _grid(game: Game, procedure: Procedure, chosen: Sequence[float]) -> Floats:
-    """From the path's start to its end, or on past the least λ that a contender chose."""
+def _grid(game: Game, procedure: Procedure, chosen: Sequence[tuple[float, bool]]) -> Floats:
+    """From the path's start to its end, or on past the least λ that a contender chose.
+
+    A λ that was set by hand may be next to 0, so it is followed only so far.
+    """
     world, n, seed = game.world, game.experiment.n, (game.seed, "curves")
     start = max(typical_lambda_max(world, n, procedure, g.prior, seed) for g in game.groups) or 1.0
     end = start * procedure.estimator.depth(world.p)
     points = POINTS_WITHIN_BOUNDS if game.limits.bounded else POINTS
-    inside = [lam for lam in chosen if lam > 0]
-    return np.geomspace(start, max(min([end, *np.divide(inside, 2)]), end / 100), points)
+    ends = [max(lam / 2, end / 100 if by_hand else 0) for lam, by_hand in chosen if lam > 0]
+    return np.geomspace(start, min([end, *ends]), points)
 
 
 def _curve(
@@ -56,7 +60,12 @@ def curve_rows(
     for name, scenario in entered.items():
         game = scenario.replace({"statistician.proxy": None}).game()
         procedure = scenario.statistician.require(game.world, game.experiment.n)
-        chosen = [g.lam for c in contenders if c.estimator == name for g in c.judgement.groups]
+        chosen = [
+            (g.lam, isinstance(field[c.name].statistician.chosen_policy, Fixed | Fraction | Rate))
+            for c in contenders
+            if c.estimator == name
+            for g in c.judgement.groups
+        ]
         curves.append((game, procedure, _grid(game, procedure, chosen)))
     total = sum(len(game.groups) * len(grid) for game, _, grid in curves)
     with progress.task("Curves along λ", total) as advance:
