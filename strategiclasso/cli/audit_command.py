@@ -52,7 +52,15 @@ def _cost(text: str | None) -> dict[str, float] | None:
 @click.option("--estimator", default="lasso", show_default=True, help="What it fits.")
 @click.option("--policy", help="How it chooses λ.  [default: cv]")
 @_columns("--lock", "Fields that are verified, so cannot be misreported.")
-@_columns("--drop", "Columns that the model does not use.")
+@_columns("--drop", "Columns that nobody knows before the outcome.")
+@_columns("--private", "Columns that users know and the model does not use.")
+@_columns("--accept", "Columns that give the target away, but are known before the outcome.")
+@click.option(
+    "--person", metavar="COLUMN", help="Whose each row is.  [default: an ID that repeats]"
+)
+@click.option(
+    "--skip-rows", multiple=True, metavar="ROWS", callback=_names, help="Lines to leave out."
+)
 @_columns("--categorical", "Columns to read as categories.")
 @_columns("--numeric", "Columns to read as numbers; their other cells count as missing.")
 @click.option(

@@ -34,6 +34,11 @@ class Estimator(Kind):
             return cast(Self, External.wrapping(value))
         return super().parse(value)
 
+    @property
+    def learns(self) -> bool:
+        """Whether its fit depends on the sample; that of a frozen model does not."""
+        return True
+
     def require(self, n: int, p: int, intercept: bool) -> None:
         """Raise an `InputError` if samples of this size cannot be fitted."""
 

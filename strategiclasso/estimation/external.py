@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 
 from strategiclasso.estimation.estimator import Estimator
 from strategiclasso.estimation.fits import Fits
@@ -46,6 +47,10 @@ class External(Estimator):
     def name(self) -> str:
         """The regressor's class."""
         return type(self.regressor).__name__
+
+    @property
+    def learns(self) -> bool:
+        return not isinstance(self.regressor, FrozenEstimator)
 
     def fit(self, samples: Samples) -> Fits:
         """Fit a clone to each sample, and read its coefficients from its predictions."""

@@ -7,6 +7,8 @@ from typing import SupportsFloat
 import numpy as np
 from scipy.special import stdtrit
 
+from strategiclasso.runtime.arrays import Floats, Ints
+
 RISK = 0.05
 """The chance that an interval, taken as a whole, misses."""
 
@@ -52,3 +54,12 @@ class Estimate:
     def __sub__(self, other: "Estimate") -> "Estimate":
         """The paired difference."""
         return Estimate.of([a - b for a, b in zip(self.blocks, other.blocks, strict=True)])
+
+
+def clustered_interval(values: Floats, clusters: Ints) -> Interval:
+    """The 95% interval for the mean of values that are independent only between clusters."""
+    mean, places = values.mean(), np.unique(clusters, return_inverse=True)[1]
+    deviations = np.bincount(places, values - mean)
+    if len(deviations) < 2:
+        return Interval(-np.inf, np.inf)
+    return Estimate.of(mean + deviations * len(deviations) / len(values)).interval

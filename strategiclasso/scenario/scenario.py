@@ -24,6 +24,7 @@ from strategiclasso.scenario.table.options import TableOptions
 from strategiclasso.scenario.world import WorldOptions
 
 MOST_GROUPS = 50
+_FROZEN = "A frozen model may have been fitted to this very table; only `audit` can certify it."
 
 
 def _parts(value: Any) -> Iterator[BaseModel]:
@@ -149,7 +150,10 @@ class Scenario(PlayOptions):
         world, n = self.world.build(), n or self.world.n
         limits, groups = self.reports.limits(world), tuple(self.users)
         fitter = self.statistician.fitter(n, limits, groups, self.seed)
-        return Game(Experiment(world, n, fitter), limits, groups, self.tolerance, self.seed)
+        doubts = self.world.table.doubts() if self.world.table else ()
+        if self.world.table and not self.statistician.estimator.learns:
+            doubts += (_FROZEN,)
+        return Game(Experiment(world, n, fitter), limits, groups, self.tolerance, self.seed, doubts)
 
 
 def as_scenario(source: Scenario | str | os.PathLike[str]) -> Scenario:

@@ -153,12 +153,12 @@ def test_the_fields_shares_add_up(small):
 
 
 def test_references_that_disagree_are_undecided_and_say_so(small):
-    first, second = small.references
+    first, second, _ = small.references
     first = replace(first, judgement=replace(first.judgement, verdict="equilibrium"))
     second = replace(second, judgement=replace(second.judgement, verdict="not_equilibrium"))
-    split = replace(small, references=(first, second))
+    split = replace(small, references=(first, second), observed=None, deciding_row=None)
     assert (split.verdict, split.passes_gate) == ("undecided", False)
-    assert "The two reference fits disagree" in repr(split)
+    assert "The reference fits disagree" in repr(split)
 
 
 def test_a_target_that_nothing_predicts_gives_no_useful_model():

@@ -1,6 +1,7 @@
 """A typed table as a matrix of numbers, and back in the table's own words."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.scenario.table.clean import Table
 from strategiclasso.scenario.table.limits import check_size
+from strategiclasso.scenario.table.persons import copies
 from strategiclasso.scenario.table.words import counted, listed
 
 
@@ -52,18 +54,33 @@ class Field:
 class Design:
     """The table in numbers. A missing attribute stands at its default, as if withheld."""
 
-    x: Floats
+    known: Floats
+    """All that users know: the columns of `fields`, then those of `private`."""
     y: Floats
     target: str
     fields: tuple[Field, ...]
+    """What users report to the model."""
+    private: tuple[Field, ...]
+    """What they know besides."""
+    accepted: tuple[str, ...]
+    """The fields that are known before the outcome, even if they give the target away."""
     rows: np.ndarray
     """Each row's number in the file, or its label in the DataFrame."""
-    records: Ints
-    """Equal for rows that are copies of each other."""
+    persons: Ints
+    """Each row's person, counted from 0. Without a column of persons, copies are one person."""
     names: tuple[str, ...]
     """All the source's columns, in its own order."""
     left_out: dict[str, str]
     notes: tuple[str, ...]
+
+    @cached_property
+    def x(self) -> Floats:
+        """The model's columns."""
+        return np.ascontiguousarray(self.known[:, : self.fields[-1].columns.stop])
+
+    @property
+    def known_fields(self) -> tuple[Field, ...]:
+        return self.fields + self.private
 
     @property
     def labels(self) -> list[str]:
@@ -107,8 +124,9 @@ def _holes(attributes: pd.DataFrame) -> list[str]:
 def encode(table: Table) -> Design:
     """Spread categories into 0/1 columns and fill the holes."""
     fields: list[Field] = []
-    for name, column in table.attributes.items():
-        fields.append(_field(str(name), column, fields[-1].columns.stop if fields else 0))
+    for name in sorted(table.attributes, key=lambda name: name in table.private):
+        start = fields[-1].columns.stop if fields else 0
+        fields.append(_field(str(name), table.attributes[name], start))
     shape = len(table.outcomes), fields[-1].columns.stop
     widest = max(fields, key=lambda field: len(field.levels))
     advice = f"each level counts as a column, and '{widest.name}' has {len(widest.levels):,}: "
@@ -124,15 +142,25 @@ def encode(table: Table) -> Design:
         else:
             x[:, field.start] = column.fillna(field.default)
     y = table.outcomes.astype(np.float64)
-    differs = (x[1:] != x[:-1]).any(axis=1) | (y[1:] != y[:-1])  # sorted, so copies are neighbours
-    notes = [*table.notes, *_holes(table.attributes)]
-    if copies := int((~differs).sum()):
-        notes.append(
-            f"Kept {counted(copies, 'row')} equal to another in every column used; the reference "
-            "fit never puts copies on both sides of a split."
-        )
-    records = np.concatenate([[0], np.cumsum(differs)])
-    rows = table.attributes.index.to_numpy()
+    notes, persons = [*table.notes, *_holes(table.attributes)], table.persons
+    if persons is None:
+        persons = copies(x, y)
+        if count := len(y) - 1 - int(persons.max()):
+            notes.append(
+                f"Kept {counted(count, 'row')} equal to another in every column used; copies stay "
+                "together in every split and sample."
+            )
+    reported = len(fields) - len(table.private)
     return Design(
-        x, y, table.target, tuple(fields), rows, records, table.names, table.left_out, tuple(notes)
+        known=x,
+        y=y,
+        target=table.target,
+        fields=tuple(fields[:reported]),
+        private=tuple(fields[reported:]),
+        accepted=table.accepted,
+        rows=table.attributes.index.to_numpy(),
+        persons=persons,
+        names=table.names,
+        left_out=table.left_out,
+        notes=tuple(notes),
     )

@@ -1,5 +1,7 @@
 """Columns that give the target away, or that repeat each other."""
 
+import functools
+
 import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import connected_components
@@ -10,25 +12,26 @@ from strategiclasso.scenario.table.words import listed
 
 GIVES_AWAY = 0.98
 """The share of the target's variance, or of its ranks', that one field must explain."""
-_EXACT, _NEARLY = 1e-10, 1e-3
+_EXACT, _ROUNDED, _NEARLY = 1e-10, 1e-6, 1e-3
 
 
 def _explained(design: Design, field: Field) -> float:
     y = pd.Series(design.y)
     if field.levels:
         spare = len(y) - len(field.levels)
-        within = ((y - y.groupby(field.codes(design.x)).transform("mean")) ** 2).sum()
+        within = ((y - y.groupby(field.codes(design.known)).transform("mean")) ** 2).sum()
         return 1 - within / spare / y.var() if spare >= 5 else 0.0
-    x = pd.Series(design.x[:, field.start])
+    x = pd.Series(design.known[:, field.start])
     share = np.corrcoef(x, y)[0, 1] ** 2
     if share < 0.1:
         return share
     return max(share, np.corrcoef(x.rank(), y.rank())[0, 1] ** 2)
 
 
+@functools.lru_cache(maxsize=1)
 def _correlations(design: Design) -> Floats:
     """Of the design's columns and, last, the target."""
-    z = np.column_stack([design.x, design.y])
+    z = np.column_stack([design.known, design.y])
     z -= z.mean(axis=0)
     z /= np.linalg.norm(z, axis=0)
     return z.T @ z
@@ -46,31 +49,48 @@ def _tied(correlations: Floats, rows: int, below: float) -> list[np.ndarray]:
     return [members for at in range(count) if len(members := np.flatnonzero(sets == at)) > 1]
 
 
-def findings(design: Design) -> tuple[list[str], list[str]]:
-    """Warnings about columns that give the target away, and notes on collinear ones."""
-    owners = [field.name for field in design.fields for _ in field.labels]
-    rows, p = design.x.shape
-    warnings = [
-        f"'{field.name}' gives the target away: alone it explains {share:.1%} of "
-        f"'{design.target}'. If it is not known before the outcome, --drop it."
-        for field in design.fields
-        if (share := _explained(design, field)) >= GIVES_AWAY
+def _owners(design: Design) -> list[str]:
+    return [field.name for field in design.known_fields for _ in field.labels]
+
+
+def _summands(design: Design) -> list[tuple[str, ...]]:
+    """The sets of fields of which the target is a weighted sum, but for rounding."""
+    owners = _owners(design)
+    return [
+        tuple(dict.fromkeys(owners[at] for at in members[:-1]))
+        for members in _tied(_correlations(design), len(design.y), _ROUNDED)
+        if members[-1] == len(owners)
     ]
-    correlations = _correlations(design)
-    for members in [] if warnings else _tied(correlations, rows, _EXACT):
-        if members[-1] == p:
-            names = listed(dict.fromkeys(owners[at] for at in members[:-1]))
-            warnings.append(
-                f"{names} together give the target away: '{design.target}' is an exact sum of "
-                "them. If they are not known before the outcome, --drop them."
-            )
+
+
+@functools.lru_cache(maxsize=1)
+def leaks(design: Design) -> tuple[str, ...]:
+    """A sentence for each field, or set of fields, that gives the target away unless accepted."""
+    alone = {
+        (field.name,): f"'{field.name}' gives the target away: alone it explains {share:.1%} of "
+        f"'{design.target}'. If it is known before the outcome, --accept it; if not, --drop it."
+        for field in design.known_fields
+        if (share := _explained(design, field)) >= GIVES_AWAY
+    }
+    together = {
+        names: f"{listed(names)} together give the target away: '{design.target}' is an exact sum "
+        "of them. If they are known before the outcome, --accept them; if not, --drop them."
+        for names in _summands(design)
+        if not any((name,) in alone for name in names)
+    }
+    found = alone | together
+    return tuple(found[names] for names in found if not set(names) <= set(design.accepted))
+
+
+def collinear(design: Design) -> list[str]:
+    """A note on each set of fields that repeat each other."""
+    owners, correlations = _owners(design), _correlations(design)[:-1, :-1]
     ties: dict[str, str] = {}
     for below, how in ((_EXACT, "exactly"), (_NEARLY, "almost exactly")):
-        for members in _tied(correlations[:p, :p], rows, below):
+        for members in _tied(correlations, len(design.y), below):
             if len(fields := dict.fromkeys(owners[at] for at in members)) > 1:
                 ties.setdefault(listed(fields), how)
-    notes = [
+    return [
         f"{names} are {how} collinear. All are kept; the data cannot say which carries the effect."
         for names, how in list(ties.items())[:10]
     ]
-    return warnings, notes

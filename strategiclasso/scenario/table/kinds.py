@@ -15,7 +15,7 @@ from strategiclasso.scenario.table.column import Column
 from strategiclasso.scenario.table.decimals import decimal_mark
 from strategiclasso.scenario.table.words import counted, fold, listed, spell
 
-_ID = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|row[\W_]?names?)|.*[a-z](Id|ID)")
+ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|row[\W_]?names?)|.*[a-z](Id|ID)")
 _SERIAL = re.compile(
     r"(?i)(.*[\W_])?(no|nr|number|index|key|code|row|obs)\.?|\(column \d+\)|unnamed: \d+|#"
 )
@@ -135,7 +135,7 @@ class Typist:
             typed = self.levels(column)
         elif reason := _not_an_attribute(column):
             self._leave(reason, column)
-        elif column.declared or _ID.fullmatch(column.name) or not holds_numbers(column):
+        elif column.declared or ID_NAME.fullmatch(column.name) or not holds_numbers(column):
             typed = self.levels(column)
             if not column.declared and column.is_number.any():
                 self._note("codes", column)
@@ -183,7 +183,7 @@ def _not_an_attribute(column: Column) -> str | None:
     if column.holds(_DATE).sum() > 0.8 * filled:
         return "date"
     distinct = np.count_nonzero(column.counts) + pd.Series(column.stored).nunique()
-    if _ID.fullmatch(column.name):
+    if ID_NAME.fullmatch(column.name):
         return "id" if distinct > min(50, filled / 2) else None
     if not holds_numbers(column):
         return "id" if distinct > max(filled / 2, min(20, filled - 1), 2) else None

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from strategiclasso.scenario.table.design import Design
 
-REFERENCES = ("lasso", "post_lasso")
+REFERENCES = ("flexible", "lasso", "post_lasso")
 
 
 class Frame:
@@ -47,8 +47,9 @@ class TableOptions(Reading):
     """A CSV, TSV, Excel or Parquet file. In a scenario file, relative to that file."""
     frame: Frame | None = None
     """From Python only: a DataFrame, in place of `path`."""
-    reference: Literal["lasso", "post_lasso"] = "lasso"
-    """The fit that stands for β, with λ from repeated cross-validation."""
+    reference: Literal["flexible", "lasso", "post_lasso"] = "flexible"
+    """The fit that stands for the truth. `flexible` is `lasso` plus what boosted trees find in its
+    residuals; the other two are linear."""
 
     @field_validator("path", mode="before")
     @classmethod
@@ -99,3 +100,16 @@ class TableOptions(Reading):
         from strategiclasso.scenario.table.reference import reference_world
 
         return reference_world(self.design, self.reference)
+
+    def doubts(self) -> tuple[str, ...]:
+        """The reasons why no game in this world can certify an equilibrium of the real table."""
+        from strategiclasso.scenario.table.findings import leaks
+        from strategiclasso.scenario.table.flexible import cross_fit
+
+        if self.reference == "flexible" or not cross_fit(self.design).nonlinear:
+            return leaks(self.design)
+        missed = (
+            f"The table has a pattern that the linear reference '{self.reference}' misses; "
+            "world.table.reference=flexible takes it in."
+        )
+        return (*leaks(self.design), missed)

@@ -15,7 +15,15 @@ class Reading(Options):
     target: str
     """The column that the model predicts."""
     drop: list[str] = Field(default_factory=list)
-    """Columns to leave out."""
+    """Columns that nobody knows before the outcome: neither the model nor its users."""
+    private: list[str] = Field(default_factory=list)
+    """Columns that users know and the model does not use."""
+    person: str | None = None
+    """The column that says whose each row is. Default: an ID column whose values repeat."""
+    accept: list[str] = Field(default_factory=list)
+    """Columns that give the target away, but are known before the outcome."""
+    skip_rows: list[str] = Field(default_factory=list)
+    """Rows to leave out, by their lines in the file or their labels in the DataFrame."""
     categorical: list[str] = Field(default_factory=list)
     """Columns to read as categories, whatever they hold."""
     numeric: list[str] = Field(default_factory=list)
@@ -32,6 +40,11 @@ class Reading(Options):
     """The sheet of a workbook. Default: the one that has the target."""
     encoding: str | None = None
     """The encoding of a text file. Default: UTF-8, UTF-16 or Windows-1252, detected."""
+
+    @field_validator("skip_rows", mode="before")
+    @classmethod
+    def _as_text(cls, rows: object) -> object:
+        return [str(row) for row in (rows if isinstance(rows, list) else [rows])]
 
     @field_validator("separator")
     @classmethod

@@ -1,4 +1,4 @@
-"""The reference fit that stands for β, and the world around it.
+"""The reference fit that stands for a table's truth, and the world around it.
 
 Its random streams do not depend on a scenario's seed: one table is one world.
 """
@@ -7,9 +7,9 @@ import functools
 
 import numpy as np
 
-from strategiclasso.estimation import Estimator, Policy, Procedure, Samples
+from strategiclasso.estimation import Estimator, Fits, Policy, Procedure, Samples
 from strategiclasso.runtime import parallel
-from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.seeds import stream
 from strategiclasso.scenario.table.design import Design, Field
 from strategiclasso.world import Attribute, noise
@@ -33,8 +33,10 @@ class _RepeatedValidation(Policy):
         return grid[:, np.argmax(errors <= np.min(errors) + tie)]
 
 
-def _refits(z: Floats, fitted: Floats, errors: Floats, estimator: Estimator, lam: float) -> Floats:
-    """Fits of standardised columns z to `fitted` ± `errors`, with random signs, at one λ.
+def _refits(
+    z: Floats, fitted: Floats, errors: Floats, persons: Ints, estimator: str, lam: float
+) -> Floats:
+    """Fits of standardised columns z to `fitted` ± `errors`, with a random sign a person, at one λ.
 
     Each fit depends on the rows only through z'z and z'y, so the n rows are replaced by at most
     p that have the same products. The last column is the outcomes' mean.
@@ -44,13 +46,15 @@ def _refits(z: Floats, fitted: Floats, errors: Floats, estimator: Estimator, lam
     kept = values > 1e-12 * values[-1]
     roots, vectors, rank = np.sqrt(values[kept]), vectors[:, kept], int(kept.sum())
     rows = np.sqrt(rank) * (vectors * roots).T
-    procedure = Procedure(estimator, _RepeatedValidation(), standardize=False, intercept=False)
+    procedure = Procedure(
+        Estimator.parse(estimator), _RepeatedValidation(), standardize=False, intercept=False
+    )
     size = max(1, _NUMBERS_AT_ONCE // max(n, rank * p))
 
     def some(start: int) -> Floats:
-        shape = min(size, REFITS - start), n
+        shape = min(size, REFITS - start), persons.max() + 1
         signs = stream(0, "wild bootstrap", start).integers(2, size=shape, dtype=np.int8)
-        y = fitted + errors * (2 * signs - 1)
+        y = fitted + errors * (2 * signs - 1).take(persons, axis=1)
         level = y.mean(axis=1)
         outcomes = (y - level[:, None]) @ z / n @ vectors * (np.sqrt(rank) / roots)
         x = np.broadcast_to(rows, (len(y), rank, p))
@@ -65,35 +69,59 @@ def _attribute(field: Field) -> Attribute:
     return Attribute(field.name, field.columns, levels, field.levels)
 
 
+def _degrees_of_freedom(z: Floats, persons: Ints) -> float:
+    """What a fit to these standardised columns uses up of the persons' independent noise.
+
+    A column counts by the share of its variance that lies between persons.
+    """
+    sizes = np.bincount(persons)
+    return float(sum(np.sum(np.bincount(persons, column) ** 2 / sizes) for column in z.T) / len(z))
+
+
+def _pattern(design: Design) -> Floats:
+    from strategiclasso.scenario.table.flexible import cross_fit  # slow to import
+
+    crossed = cross_fit(design)
+    return crossed.weight * (crossed.pattern - crossed.pattern.mean())
+
+
 @functools.lru_cache(maxsize=2)
+def _linear_fit(design: Design, estimator: str) -> Fits:
+    procedure = Procedure(Estimator.parse(estimator), _RepeatedValidation())
+    return procedure.fit(design.known[None], design.y[None], stream(0, "reference"), design.persons)
+
+
+@functools.lru_cache(maxsize=3)
 def reference_world(design: Design, reference: str) -> TableWorld:
-    """The world in which the estimator `reference`, fitted to the whole table, is the truth."""
-    estimator = Estimator.parse(reference)
-    population = Population.model_construct(x=design.x)  # validation would copy it into lists
+    """The world in which the fit `reference` to the whole table is the truth.
+
+    What the private columns and the flexible pattern add to a row's ideal is its offset.
+    """
+    estimator = "lasso" if reference == "flexible" else reference
+    p, persons = design.x.shape[1], design.persons
+    count = int(persons.max()) + 1
     with parallel.workers():
-        fit = Procedure(estimator, _RepeatedValidation()).fit(
-            design.x[None], design.y[None], stream(0, "reference"), design.records
-        )
-        (n, p), beta = design.x.shape, fit.coef[0]
-        mean, covariance = population.moments(p)
-        sd = np.sqrt(np.diag(covariance))
-        z = design.x - mean
-        fitted = design.y.mean() + z @ beta
-        z /= sd
+        fit, sd = _linear_fit(design, estimator), design.known.std(axis=0)
+        z, slopes = (design.known - design.known.mean(axis=0)) / sd, fit.coef[0] * sd
+        linear, offset = design.y.mean() + z[:, :p] @ slopes[:p], z[:, p:] @ slopes[p:]
+        if reference == "flexible":
+            offset += _pattern(design)
         # Residuals are smaller than the noise, by the degrees of freedom that the fit used.
-        errors = (design.y - fitted) * np.sqrt(n / max(n - 1 - np.count_nonzero(beta), 1))
-        refits = _refits(z, fitted, errors, estimator, float(fit.lam[0]))
-    refits[:, :-1] /= sd
+        spare = max(count - 1 - _degrees_of_freedom(z[:, slopes != 0], persons), 1)
+        errors = (design.y - linear - offset) * np.sqrt(count / spare)
+        refits = _refits(z[:, :p], linear, errors, persons, estimator, float(fit.lam[0]))
+    refits[:, :-1] /= sd[:p]
+    population = Population.model_construct(x=design.x)  # validation would copy it into lists
     return TableWorld(
-        beta=beta,
+        beta=fit.coef[0, :p],
         intercept=float(design.y.mean()),
         attributes=population,
         noise=noise.Normal(),
         new_users=population,
         named=tuple(map(_attribute, design.fields)),
         defaults=design.defaults,
-        spread=np.abs(errors),
-        offset=np.zeros(n),
-        person=np.arange(n),
+        spread=np.abs(errors) if count == len(errors) else errors,
+        offset=offset,
+        person=persons,
         refits=refits,
     )

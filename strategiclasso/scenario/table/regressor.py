@@ -42,7 +42,7 @@ def _levels(field: Field, original: pd.Series | None) -> Any:
     return _levels(field, None) if None in places else distinct.array.take(places)
 
 
-class _OnFrames:
+class OnFrames:
     """Gives a model DataFrames of levels, while taking the design's 0/1 columns.
 
     Between levels, its prediction is interpolated. A level that the sample lacks, which an
@@ -51,7 +51,7 @@ class _OnFrames:
 
     def __init__(self, model: Any, columns: Columns) -> None:
         self.model, self.columns = model, columns
-        self.fields = [field for field, _ in columns.values() if field and field.levels]
+        self.fields = list({field: None for field, _ in columns.values() if field and field.levels})
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.model, name)
@@ -88,7 +88,7 @@ class _OnFrames:
 
 
 @dataclass(frozen=True, eq=False)
-class _Layout:
+class Layout:
     """The columns of the user's frame, in its order."""
 
     columns: Columns
@@ -115,19 +115,19 @@ class _Layout:
 class OnTable(External):
     """A regressor that takes the table's own column names and levels."""
 
-    layout: _Layout
+    layout: Layout
 
     def _seeded(self, rng: np.random.Generator) -> Any:
-        return _OnFrames(super()._seeded(rng), self.layout.columns)
+        return OnFrames(super()._seeded(rng), self.layout.columns)
 
 
 def for_table(regressor: Any, design: Design, frame: pd.DataFrame | None) -> External:
     """The regressor on the table's own columns if it takes them, else on the design's numbers."""
     on_numbers = External.wrapping(regressor)
-    whole = _Layout.of(design, frame)
+    whole = Layout.of(design, frame)
     fields = {label: column for label, column in whole.columns.items() if column[0]}
     on_all = OnTable(regressor=on_numbers.regressor, layout=whole)
-    on_fields = OnTable(regressor=on_numbers.regressor, layout=_Layout(fields))
+    on_fields = OnTable(regressor=on_numbers.regressor, layout=Layout(fields))
     rows = stream(0, "trial rows").permutation(len(design.y))[:_TRIAL_ROWS]
     x, y, failures = design.x[None, rows], design.y[None, rows], []
     for estimator in (on_all, on_fields, on_numbers):

@@ -2,94 +2,69 @@
 
 import contextlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
+from strategiclasso.estimation.frozen import Frozen
 from strategiclasso.incentives.finding import Finding, Verdict
-from strategiclasso.incentives.regret import Bracket
 from strategiclasso.incentives.verdict import (
     FEWEST_FITS,
     FITS_TO_CERTIFY,
-    Judgement,
     check_fits,
-    judge,
 )
 from strategiclasso.runtime import parallel, progress
 from strategiclasso.runtime.decisions import decision
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.scenario.scenario import Scenario
-from strategiclasso.scenario.table.findings import findings
-from strategiclasso.scenario.table.options import REFERENCES
+from strategiclasso.scenario.table.design import Design
+from strategiclasso.scenario.table.findings import collinear
+from strategiclasso.studies.audit.evidence import Evidence, gather
 from strategiclasso.studies.audit.fields import Anatomy, anatomy
-from strategiclasso.studies.audit.scenario import GROUP, audit_scenario
+from strategiclasso.studies.audit.outlier import DecidingRow, oddities, suspect
+from strategiclasso.studies.audit.scenario import GROUP, as_lists, audit_scenario
 from strategiclasso.studies.check import finding_row
 from strategiclasso.studies.compare.field import chosen_field
 from strategiclasso.studies.compare.race import race
 from strategiclasso.studies.compare.recommendation import Contender, Recommendation, recommend
 from strategiclasso.studies.result import Result
-from strategiclasso.world.tabular import TableWorld
 
 _SIDE_CELLS = 40_000_000  # in all the samples of one figure that the gate does not rest on
 _FEWEST_SIDE_FITS = 128
 _RIVALS = ("lasso:cv", "post_lasso:cv", "post_lasso:ebic", "ridge:cv", "ols")
 
 
-@dataclass(frozen=True)
-class Reference:
-    """What follows if one fit to the whole table is the truth."""
-
-    name: str
-    size: int
-    """Its non-zero coefficients."""
-    noise: float
-    """The root mean square of its noise, in the target's units."""
-    judgement: Judgement
-    """On users who are as uncertain about β as the table leaves them."""
-    informed: Finding
-    """On users who know β: the worst case."""
-
-    @decision
-    def passes_gate(self) -> bool:
-        """Whether there is anything to predict, and truth-telling holds under a useful model."""
-        return self.size > 0 and self.judgement.passes_gate
-
-
-@dataclass(frozen=True, repr=False)
-class Audit(Result):
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Audit(Result, Evidence):
     """The game on a user's own table. Anatomy and contenders are under the first reference."""
 
     command: ClassVar[str] = "audit"
     scenario: Scenario
     target: str
     rows: int
-    references: tuple[Reference, ...]
     anatomy: Anatomy
     contenders: tuple[Contender, ...]
-    """The audited statistician, then her rivals. Empty if she passes or nothing predicts."""
+    """The audited statistician, then her rivals. Empty where no other policy could help."""
     left_out: dict[str, str]
     warnings: tuple[str, ...]
     """Columns that give the target away, and references that find nothing to predict from."""
     notes: tuple[str, ...]
     """What was done to the table."""
-
-    @property
-    def references_agree(self) -> bool:
-        """Whether both references give the same verdict."""
-        return len({each.judgement.verdict for each in self.references}) == 1
+    deciding_row: DecidingRow | None
 
     @decision
     def verdict(self) -> Verdict:
-        """The verdict on uncertain users; `undecided` unless both references give it."""
-        return self.references[0].judgement.verdict if self.references_agree else "undecided"
+        """The verdict of all the evidence. An equilibrium that one row decides is `undecided`."""
+        fragile = self.deciding_row and self.joint_verdict == "equilibrium"
+        return "undecided" if fragile else self.joint_verdict
 
     @decision
     def passes_gate(self) -> bool:
-        """Whether truth-telling is an equilibrium of a useful model under both references."""
-        return all(each.passes_gate for each in self.references)
+        """Whether truth-telling is an equilibrium, and the model useful under every reference."""
+        return self.verdict == "equilibrium" and all(each.useful for each in self.references)
 
     @property
     def groups(self) -> tuple[Finding, Finding]:
@@ -105,7 +80,7 @@ class Audit(Result):
     def recommended(self) -> str | None:
         """The statistician to use, as `estimator:policy`; None if none is useful."""
         if not self.contenders:
-            return self.scenario.statistician.label if self.passes_gate else None
+            return self.scenario.statistician.label if self.statistician_passes else None
         best = self.recommendation
         return best.choice.name if best else None
 
@@ -137,16 +112,18 @@ class Audit(Result):
         return pd.DataFrame(rows, index, [field.name for field in self.anatomy.fields])
 
 
-def _under(scenario: Scenario, name: str, fits: int | None, side: int) -> tuple[Reference, Bracket]:
-    scenario = scenario.replace({"world.table.reference": name})
-    game = scenario.game()
-    assert isinstance(game.world, TableWorld)
-    progress.note(f"Taking a {name} fit to the whole table as the truth.")
-    judgement, (evidence,) = judge(game, budget=scenario.budget, fits=fits)
-    knowing = scenario.replace({"users.0.prior": "informed", "users.0.name": "informed"})
-    worst, _ = judge(knowing.game(), budget=side, fits=side)
-    size, noise = np.count_nonzero(game.world.beta), np.sqrt(np.mean(game.world.spread**2))
-    return Reference(name, int(size), float(noise), judgement, worst.groups[0]), evidence
+def _deciding_row(
+    design: Design, verdict: Verdict, without: Callable[[str], Evidence]
+) -> DecidingRow | None:
+    if (place := suspect(design)) is None:
+        return None
+    row = str(design.rows[place])
+    progress.note(f"Row {row} stands out. Judging the table without it.")
+    try:
+        other = without(row).joint_verdict
+    except InputError:  # too few rows are left, or a field that an option names is now constant
+        return None
+    return DecidingRow(row, oddities(design, place), other) if other != verdict else None
 
 
 def _contenders(scenario: Scenario, fits: int) -> tuple[Contender, ...]:
@@ -178,10 +155,12 @@ def audit(
     """Play the game on a DataFrame or a file, whose column `target` the model predicts.
 
     `estimator` is a built-in one, or a scikit-learn regressor or Pipeline with affine predictions.
+    One that is fitted is judged as it stands too; a `FrozenEstimator` only so.
     `lock` lists fields that cannot be misreported, and `bounds` maps a number to its lowest and
     highest report. `cost` is a quadratic cost, or a group's `cost` table. `changes` sets dotted
-    keys of the scenario. Other keywords are keys of `[world.table]`: `drop`, `categorical`,
-    `numeric`, `missing`, `separator`, `decimal`, `header`, `sheet` and `encoding`.
+    keys of the scenario. Other keywords are keys of `[world.table]`: `drop`, `private`, `person`,
+    `accept`, `skip_rows`, `categorical`, `numeric`, `missing`, `separator`, `decimal`, `header`,
+    `sheet` and `encoding`.
     """
     if fits is not None:
         check_fits(fits)
@@ -194,34 +173,41 @@ def audit(
         "seed": seed,
     }
     given = {key: value for key, value in given.items() if value is not None} | dict(changes or {})
+    reading = as_lists(reading) | {"target": str(target)}
+
+    def scenario_of(reading: Mapping[str, Any]) -> tuple[Scenario, Frozen | None]:
+        return audit_scenario(table, reading, estimator, lock, bounds or {}, given)
+
+    def without(row: str) -> Evidence:
+        skipped = [*reading.get("skip_rows", []), row]
+        return gather(*scenario_of(reading | {"skip_rows": skipped}), fits, FEWEST_FITS)[0]
+
     with parallel.workers(jobs):
-        reading["target"] = str(target)
-        scenario = audit_scenario(table, reading, estimator, lock, bounds or {}, given)
+        scenario, fitted = scenario_of(reading)
         if policy is not None and scenario.statistician.chosen_policy is None:
             name = scenario.statistician.estimator.name
             raise InputError(f"the estimator '{name}' takes no policy; leave one of them out")
-        options = scenario.world.table
-        assert options is not None
-        design = options.design
-        warnings, collinear = findings(design)
+        assert scenario.world.table is not None
+        design = scenario.world.table.design
         affordable = _SIDE_CELLS // (scenario.world.n * design.x.shape[1])
         side = min(max(affordable, _FEWEST_SIDE_FITS), FITS_TO_CERTIFY, fits or scenario.budget)
-        names = sorted(REFERENCES, key=lambda name: name != options.reference)
-        references, brackets = zip(*(_under(scenario, n, fits, side) for n in names), strict=True)
-        settled = references[0].size == 0 or all(each.passes_gate for each in references)
-        warnings += [
+        evidence, bracket = gather(scenario, fitted, fits, side)
+        unpredicted = [
             f"The {each.name} reference finds no field that predicts '{design.target}'."
-            for each in references
+            for each in evidence.references
             if each.size == 0
         ]
+        settled = evidence.statistician_passes or evidence.beyond_linear
+        settled |= evidence.references[0].size == 0
         return Audit(
+            **vars(evidence),
             scenario=scenario,
             target=design.target,
             rows=len(design.y),
-            references=references,
-            anatomy=anatomy(brackets[0], design, scenario.seed),
+            anatomy=anatomy(bracket, design, scenario.seed),
             contenders=() if settled else _contenders(scenario, side),
             left_out=design.left_out,
-            warnings=tuple(warnings),
-            notes=(*design.notes, *collinear),
+            warnings=(*evidence.leaks, *unpredicted),
+            notes=(*design.notes, *collinear(design)),
+            deciding_row=_deciding_row(design, evidence.joint_verdict, without),
         )

@@ -8,21 +8,24 @@ import numpy as np
 import pandas as pd
 
 from strategiclasso.estimation import Estimator
+from strategiclasso.estimation.frozen import Frozen
 from strategiclasso.incentives.verdict import FITS_TO_CERTIFY
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.options import explained
 from strategiclasso.scenario import keys
 from strategiclasso.scenario.scenario import Scenario
 from strategiclasso.scenario.table.design import Design, Field
+from strategiclasso.scenario.table.fitted import is_fitted, read_fitted
 from strategiclasso.scenario.table.options import TableOptions
+from strategiclasso.scenario.table.regressor import for_table
 from strategiclasso.scenario.table.words import find
 
 GROUP = "uncertain"
 
 _MOST_BUDGET = 16_000
 _BUDGET_CELLS = 100_000_000  # in all the samples of one verdict, unless certifying takes more
-_LISTS = ("drop", "categorical", "numeric", "missing")
-_REASONS = {"id": "an ID", "date": "a date", "dropped": "dropped"}
+_LISTS = ("drop", "private", "accept", "skip_rows", "categorical", "numeric", "missing")
+_REASONS = {"id": "an ID", "date": "a date", "person": "the column of persons"}
 
 
 def _words(names: Any) -> list[str]:
@@ -30,12 +33,19 @@ def _words(names: Any) -> list[str]:
     return [str(name) for name in ([names] if np.isscalar(names) else names)]
 
 
+def as_lists(reading: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys of `[world.table]`, with each name as text and a list wherever one is due."""
+    lists = {key: _words(value) for key, value in reading.items() if key in _LISTS}
+    person = reading.get("person")
+    return {**reading, **lists} | ({} if person is None else {"person": str(person)})
+
+
 def _field(design: Design, typed: object, option: str) -> Field:
     name = find(str(typed), design.names, option)
     for field in design.fields:
         if field.name == name:
             return field
-    reason = design.left_out.get(name, "the target")
+    reason = "the target" if name == design.target else design.left_out.get(name, "private")
     raise InputError(
         f"{option}: users do not report '{name}'; it is {_REASONS.get(reason, reason)}"
     )
@@ -71,22 +81,21 @@ def audit_scenario(
     lock: Any,
     bounds: Mapping[Any, Sequence[float | None]],
     changes: Mapping[str, Any],
-) -> Scenario:
-    """`changes` are dotted keys of the scenario, set last."""
+) -> tuple[Scenario, Frozen | None]:
+    """The scenario, and the model as it stands if it is fitted. `changes` are set last."""
     if isinstance(table, str | os.PathLike):
         source: dict[str, Any] = {"path": os.fspath(table)}
     elif isinstance(table, pd.DataFrame):
         source = {"frame": table}
     else:
         raise InputError(f"audit takes a DataFrame or a file's path (got {type(table).__name__})")
-    given = {key: _words(value) if key in _LISTS else value for key, value in reading.items()}
     with explained():
-        options = TableOptions.model_validate(source | given)
-    design = options.design
-    if hasattr(estimator, "fit") and not isinstance(estimator, Estimator):
-        from strategiclasso.scenario.table.regressor import for_table
-
-        estimator = for_table(estimator, design, options.frame.data if options.frame else None)
+        options = TableOptions.model_validate(source | dict(reading))
+    design, frame, fitted = options.design, options.frame.data if options.frame else None, None
+    if is_fitted(estimator):
+        fitted, estimator = read_fitted(estimator, design, frame)
+    elif hasattr(estimator, "fit") and not isinstance(estimator, Estimator):
+        estimator = for_table(estimator, design, frame)
     tables = {
         "world": {"table": options.model_dump(exclude_none=True)},
         "statistician": {"estimator": estimator},
@@ -101,4 +110,6 @@ def audit_scenario(
     scenario = Scenario(**tables)
     if len(scenario.users) > 1 or scenario.world.table is None:
         raise InputError("an audit has a table and one group of users; `check` takes any scenario")
-    return scenario if "budget" in changes else scenario.replace({"budget": _budget(scenario)})
+    if "budget" not in changes:
+        scenario = scenario.replace({"budget": _budget(scenario)})
+    return scenario, fitted

@@ -1,10 +1,16 @@
 """The schema of `audit`."""
 
-from strategiclasso.studies.audit import Audit, Reference
+from strategiclasso.studies.audit import Audit
+from strategiclasso.studies.audit.as_fitted import AsFitted
+from strategiclasso.studies.audit.evidence import Reference
 from strategiclasso.studies.audit.fields import Anatomy, FieldPart, Gainer, Trait
+from strategiclasso.studies.audit.observed import Observed
+from strategiclasso.studies.audit.outlier import DecidingRow
+from strategiclasso.studies.audit.pattern import Cell, Pattern
 from strategiclasso.studies.stored.compare import CONTENDER, RECOMMENDATION
 from strategiclasso.studies.stored.scenario import SCENARIO
 from strategiclasso.studies.stored.shapes import (
+    CELL,
     FLAG,
     NUMBER,
     TEXT,
@@ -17,7 +23,7 @@ from strategiclasso.studies.stored.shapes import (
     Record,
     named,
 )
-from strategiclasso.studies.stored.verdicts import EXAMPLE, FINDING, JUDGEMENT, VERDICT
+from strategiclasso.studies.stored.verdicts import EXAMPLE, FINDING, INTERVAL, JUDGEMENT, VERDICT
 
 REFERENCE = Record(
     Reference,
@@ -54,12 +60,41 @@ ANATOMY = Record(
     verify=Decided(Maybe(NameOf()), link=lambda anatomy, name: named(anatomy.fields, name)),
 )
 
+OBSERVED = Record(
+    Observed,
+    gain=NUMBER,
+    lower=NUMBER,
+    upper=NUMBER,
+    stake=NUMBER,
+    threshold=NUMBER,
+    truthful_error=NUMBER,
+    share_gaining=NUMBER,
+    rows=WHOLE,
+    decisive=FLAG,
+)
+
+AS_FITTED = Record(AsFitted, observed=OBSERVED, upper=NUMBER, verdict=VERDICT, frozen=FLAG)
+
+PATTERN = Record(
+    Pattern,
+    fields=Many(TEXT),
+    share=NUMBER,
+    cells=Many(Record(Cell, at=CELL, line=TEXT, error=NUMBER, bounds=INTERVAL)),
+)
+
+DECIDING_ROW = Record(DecidingRow, row=TEXT, oddities=ByName(NUMBER), verdict_without=VERDICT)
+
 AUDIT = Record(
     Audit,
     scenario=SCENARIO,
     target=TEXT,
     rows=WHOLE,
     references=Many(REFERENCE),
+    observed=Maybe(OBSERVED),
+    as_fitted=Maybe(AS_FITTED),
+    pattern=Maybe(PATTERN),
+    leaks=Many(TEXT),
+    deciding_row=Maybe(DECIDING_ROW),
     anatomy=ANATOMY,
     contenders=Many(CONTENDER),
     left_out=ByName(TEXT),

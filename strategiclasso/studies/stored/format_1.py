@@ -27,6 +27,8 @@ _RULE = (
 def _scenario(tables: Saved) -> None:
     """A key that is new since 0.1.0 gets the value here under which the game is the same."""
     tables["statistician"].setdefault("policy", None)  # or a table would bring its own default
+    if table := tables["world"].get("table"):
+        table |= {"private": [], "accept": [], "skip_rows": []}
 
 
 def _blocks(estimate: Saved) -> Floats:
@@ -123,6 +125,8 @@ def _audit(audit: Saved) -> None:
         _judgement(each["judgement"])
         _finding(each["informed"])
         each["passes_gate"] = each["size"] > 0 and each["judgement"]["passes_gate"]
+    audit |= {"observed": None, "as_fitted": None, "pattern": None, "deciding_row": None}
+    audit["leaks"] = []  # they barred no certificate, and are among its warnings
     _anatomy(audit["anatomy"])
     _contenders(audit)
     verdicts = {each["judgement"]["verdict"] for each in references}

@@ -70,7 +70,7 @@ class Work:
 def _content(design: "Design") -> str:
     import joblib
 
-    return joblib.hash([design.x, design.y, design.records, repr(design.fields)], "sha1")
+    return joblib.hash([design.known, design.y, design.persons, repr(design.fields)], "sha1")
 
 
 def _played(scenario: Scenario, fits: int | None) -> Rows:

@@ -9,15 +9,14 @@ from strategiclasso.incentives.verdict import FITS_TO_CERTIFY
 from strategiclasso.studies.audit import Audit
 from strategiclasso.views import exports, present
 from strategiclasso.views.audit.fields import field_blocks, gainer_blocks, root
+from strategiclasso.views.audit.headline import headline, observations, pattern_blocks
 from strategiclasso.views.audit.policies import policy_blocks, policy_document
 from strategiclasso.views.numbers import number, percent, ratio, span
 from strategiclasso.views.page import Block, Detail, Heading, Page, Picture, Table, Text
 from strategiclasso.views.verdict import (
-    TONES,
     cautions,
     gains_table,
     group_document,
-    headline,
     share_of,
     verdict_document,
 )
@@ -29,13 +28,10 @@ FILES = {
     "reports.csv": lambda result: exports.csv(_flat_reports(result)),
 }
 
-_FINDINGS = {
-    "not_equilibrium": ("Lying pays", "more than"),
-    "equilibrium": ("Telling the truth is an approximate Nash equilibrium", "at most"),
-}
 _GLOSSARY = Text(
-    "A user wants her prediction near her ideal: what the true coefficients β, for which a "
-    "reference fit stands, make of her true attributes. "
+    "A user wants her prediction near her ideal: the outcome to expect from her true attributes. "
+    "A reference fit stands for that truth, with the coefficients β; the flexible one adds the "
+    "pattern that boosted trees find. "
     "Regret is the mean squared error that users would save by their best reports, "
     "net of cost; each pair of bounds holds with 95% confidence. The stake is the variance of the "
     "ideal. Uncertain users know β only as well as the table reveals it; informed users know it.",
@@ -51,43 +47,19 @@ def _flat_reports(result: Audit) -> Any:
     return reports.reset_index(names=names)
 
 
-def _headline(result: Audit) -> Text:
-    first, second = result.references
-    tolerance = f"{100 * result.scenario.tolerance:g}% of the stake"
-    if not result.references_agree:
-        said = (
-            f"The two reference fits disagree: {first.judgement.verdict} if {first.name} is the "
-            f"truth, but {second.judgement.verdict} if {second.name} is. That does not "
-            f"settle whether users gain more than {tolerance}."
-        )
-        for doubt in dict.fromkeys(first.judgement.doubts + second.judgement.doubts):
-            said += f" {doubt}"
-        if needed := max(each.judgement.fits_needed or 0 for each in result.references):
-            said += f" More fits may: --set budget={needed}."
-    elif result.verdict == "undecided":
-        both = first.judgement, second.judgement
-        return headline(max(both, key=lambda each: (len(each.doubts), each.fits_needed or 0)))
-    else:
-        finding, amount = _FINDINGS[result.verdict]
-        said = (
-            f"{finding}: under both reference fits, users who know β only as well as the table "
-            f"reveals it gain {amount} {tolerance} on average."
-        )
-    return Text(f"Verdict: {result.verdict}. {said}", TONES[result.verdict])
-
-
 def _summary(result: Audit) -> Text:
     found = result.groups[0]
     loss = found.truthful_loss.mean
     least, most = (max(loss - end, 0.0) for end in (found.regret.upper, found.regret.lower))
     saved = (percent(ratio(loss - left, loss)) for left in (most, least))
     return Text(
-        f"In units of '{result.target}', a truthful user's prediction misses her ideal by "
-        f"{root(loss)} (root mean square). The best reports bring that down to "
+        f"If the {result.references[0].name} reference is the truth, an honest prediction of "
+        f"'{result.target}' misses a user's ideal by {root(loss)} (root mean square). The "
+        "best reports bring that down to "
         f"{span(root(least), root(most))}: a root-mean-square gain of "
         f"{span(root(found.regret.lower), root(found.regret.upper))}, against a tolerance of "
         f"{root(result.scenario.tolerance * found.stake)}. That is {span(*saved)} of her "
-        f"squared error. {percent(found.share_gaining)} of users gain more than the tolerance."
+        f"squared error."
     )
 
 
@@ -96,7 +68,7 @@ def _verdicts(result: Audit) -> list[Block]:
     pairs += [(each.name, each.informed) for each in result.references]
     rows = [
         [
-            found.name + (" (worst case)" if place > 1 else ""),
+            found.name + (" (worst case)" if place >= len(result.references) else ""),
             name,
             found.verdict,
             share_of(found, found.stake),
@@ -181,12 +153,14 @@ def page(result: Audit) -> Page:
         f"Who would gain by lying to {scenario.statistician.label}, which predicts "
         f"'{result.target}' from {source} at n = {scenario.world.n:,}?",
         [
-            _headline(result),
+            headline(result),
             *(Text(warning, "unsure") for warning in result.warnings),
             *dict.fromkeys(block for blocks in doubts for block in blocks),
+            *observations(result),
             _summary(result),
             Picture("audit.figures:regret_figure", (result,), "The bounds on regret."),
             *_verdicts(result),
+            *pattern_blocks(result),
             *_lies(result),
             *policy_blocks(result),
             *_table_notes(result),
@@ -208,6 +182,10 @@ def document(result: Audit) -> dict[str, Any]:
         "rows": result.rows,
         "rms_error": math.sqrt(found.truthful_loss.mean),
         "rms_gain": {end: math.sqrt(value) for end, value in asdict(found.regret).items()},
+        "observed": result.observed and asdict(result.observed),
+        "as_fitted": result.as_fitted and asdict(result.as_fitted),
+        "pattern": result.pattern and asdict(result.pattern),
+        "deciding_row": result.deciding_row and asdict(result.deciding_row),
         "references_agree": result.references_agree,
         "references": [
             {"name": each.name, "size": each.size, "noise": each.noise}

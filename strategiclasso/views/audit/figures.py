@@ -1,40 +1,93 @@
-"""An audit's figures: regret under each reference, and the fields that carry the gain."""
+"""An audit's figures: the gain from lying, what the model misses, and the fields that carry it."""
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from strategiclasso.studies.audit import Audit
+from strategiclasso.studies.audit.pattern import Pattern
 from strategiclasso.views import palette
 from strategiclasso.views.audit.fields import FIELDS_SHOWN, direction
+from strategiclasso.views.audit.headline import pattern_title
 from strategiclasso.views.figures import chart, plain
 from strategiclasso.views.numbers import percent, ratio
 
 _FINDINGS = {
-    "not_equilibrium": "Lying pays even users who are unsure of β",
+    "not_equilibrium": "Lying pays more than the tolerance",
     "equilibrium": "Users who are unsure of β gain no more than the tolerance",
-    "undecided": "Undecided whether users who are unsure of β gain more than the tolerance",
+    "undecided": "Undecided whether users gain more than the tolerance",
 }
 
 
-def regret_figure(result: Audit) -> Figure:
-    """The bounds on regret, for each group under each reference."""
-    figure, (panel,) = chart(_FINDINGS[result.verdict], size=(8, 3))
-    rows = [
+def _bounds(result: Audit) -> list[tuple[str, list[float], str]]:
+    """Each bar's label, its ends as shares of the stake, and its colour."""
+    observed = {"observed\non real outcomes": result.observed}
+    if model := result.as_fitted:
+        observed = {} if model.frozen else {"observed\nagainst a fresh fit": result.observed}
+        observed["observed against\nthe model as it stands"] = model.observed
+    bars = [
+        (
+            label,
+            [ratio(end, seen.stake) for end in (seen.lower, seen.upper)],
+            palette.LYING if seen.refutes else palette.BLACK,
+        )
+        for label, seen in observed.items()
+        if seen
+    ]
+    findings = [
         *(("unsure of β", each.name, each.judgement.groups[0]) for each in result.references),
         *(("know β (worst case)", each.name, each.informed) for each in result.references),
     ]
-    for row, (_, _, found) in enumerate(rows):
-        bounds = [ratio(end, found.stake) for end in (found.regret.lower, found.regret.upper)]
-        colour = palette.VERDICTS[found.verdict]
-        panel.plot(
-            bounds, [row, row], "|-", color=colour, linewidth=4, markersize=14, clip_on=False
+    return bars + [
+        (
+            f"{who}\n{name} reference",
+            [ratio(end, found.stake) for end in (found.regret.lower, found.regret.upper)],
+            palette.VERDICTS[found.verdict],
         )
+        for who, name, found in findings
+    ]
+
+
+def regret_figure(result: Audit) -> Figure:
+    """The observed gain, and the bounds on regret for each group under each reference."""
+    rows = _bounds(result)
+    figure, (panel,) = chart(_FINDINGS[result.verdict], size=(8, 1.2 + 0.45 * len(rows)))
+    for row, (_, ends, colour) in enumerate(rows):
+        panel.plot(ends, [row, row], "|-", color=colour, linewidth=4, markersize=14, clip_on=False)
     panel.axvline(result.scenario.tolerance, color=palette.BLACK, linestyle="--", label="tolerance")
-    panel.set_yticks(range(len(rows)), [f"{who}\n{name} reference" for who, name, _ in rows])
-    panel.set(ylim=(len(rows) - 0.5, -0.5), xlabel="Regret as a share of the stake, 95% bounds")
-    panel.set_xlim(0, 1.05 * panel.get_xlim()[1])
+    panel.set_yticks(range(len(rows)), [label for label, _, _ in rows])
+    panel.set(
+        ylim=(len(rows) - 0.5, -0.5), xlabel="Gain from lying as a share of the stake, 95% bounds"
+    )
+    panel.set_xlim(min(0, *(ends[0] for _, ends, _ in rows)), 1.05 * panel.get_xlim()[1])
     panel.xaxis.set_major_formatter(PercentFormatter(1))
     panel.legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 0.97), borderpad=0)
+    return figure
+
+
+def pattern_figure(pattern: Pattern, target: str) -> Figure:
+    """The model's mean error along one field, with a line for each part of the other."""
+    figure, (panel,) = chart(pattern_title(pattern), size=(8, 4))
+    levels = list(dict.fromkeys(cell.at for cell in pattern.cells if isinstance(cell.at, str)))
+    lines = list(dict.fromkeys(cell.line for cell in pattern.cells))
+    for place, line in enumerate(lines):
+        cells = [cell for cell in pattern.cells if cell.line == line]
+        beside = 0.1 * (place - (len(lines) - 1) / 2)
+        panel.errorbar(
+            [levels.index(c.at) + beside if isinstance(c.at, str) else c.at for c in cells],
+            [cell.error for cell in cells],
+            [max(cell.bounds.upper - cell.error, 0.0) for cell in cells],
+            fmt="o" if levels else "o-",
+            color=palette.series(place)["color"],
+            capsize=3,
+            label=plain(f"{line:.30}"),
+        )
+    if levels:
+        panel.set_xticks(range(len(levels)), [plain(f"{level:.14}") for level in levels])
+    panel.axhline(0, color=palette.GREY)
+    panel.set_xlabel(plain(f"{pattern.fields[0]:.60}"))
+    panel.set_ylabel(plain(f"Real {target:.24} less prediction\n(mean, 95% interval)"))
+    if len(pattern.fields) > 1 and lines:
+        panel.legend(title=plain(f"{pattern.fields[1]:.30}"), frameon=False)
     return figure
 
 

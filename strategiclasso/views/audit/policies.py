@@ -3,7 +3,9 @@
 import math
 from typing import Any
 
+from strategiclasso.scenario.table.words import listed
 from strategiclasso.studies.audit import Audit
+from strategiclasso.studies.audit.pattern import Pattern
 from strategiclasso.studies.check import finding_row
 from strategiclasso.studies.compare.recommendation import Contender
 from strategiclasso.views.audit.fields import root
@@ -37,11 +39,21 @@ def _switch(result: Audit, current: Contender, best: Contender) -> str:
     )
 
 
-def _more_rows(best: Contender) -> list[Block]:
+def _cure(pattern: Pattern) -> str:
+    return (
+        "Neither another λ nor more rows can remove a pattern that the model has no term for. Give "
+        f"it what it misses in {listed(pattern.fields)}, such as a field, a product, a square or a "
+        "threshold; or verify fields; or make lying costly."
+    )
+
+
+def _way_out(result: Audit, best: Contender) -> list[Block]:
     """What could pass the gate where lying pays under every policy."""
     found = best.judgement.groups[0]
     if found.verdict != "not_equilibrium":
         return []
+    if result.pattern and result.pattern.clear:
+        return [Text(f"Lying pays under every useful policy tried. {_cure(result.pattern)}")]
     rows = best.judgement.n * found.regret.upper / (best.judgement.tolerance * found.stake)
     rounded = round(float(f"{1.05 * rows:.2g}"))
     said = (
@@ -55,11 +67,17 @@ def _more_rows(best: Contender) -> list[Block]:
 def policy_blocks(result: Audit) -> list[Block]:
     """The recommendation and, in the report, every policy that was tried."""
     contenders, heading = result.contenders, Heading("Which policy to use")
+    if result.deciding_row:
+        return [heading, Text(f"Settle row {result.deciding_row.row} first.")]
+    if result.recommended is None and result.pattern and result.beyond_linear:
+        return [heading, Text(_cure(result.pattern))]
     if result.recommended is None:
         return [heading, Text("None is recommended: no useful model of this table was found.")]
     if not contenders:
-        said = f"Keep {result.recommended}: it passes the gate, so no accuracy need be given up."
-        return [heading, Text(said)]
+        why = "it passes the gate, so no accuracy need be given up"
+        if not result.passes_gate:
+            why = "a fresh fit of it leaves lying unprofitable, so the fault lies elsewhere"
+        return [heading, Text(f"Keep {result.recommended}: {why}.")]
     current, best = contenders[0], result.recommendation
     assert best is not None
     if best.choice is current:
@@ -84,7 +102,7 @@ def policy_blocks(result: Audit) -> list[Block]:
         f"On the same {current.judgement.fits:,} samples, under the "
         f"{result.references[0].name} reference."
     )
-    advice = [Text(said), *_more_rows(best.choice)]
+    advice = [Text(said), *_way_out(result, best.choice)]
     return [heading, *advice, Detail([Table(columns, rows, caption, 2), Text(best.rule, "note")])]
 
 

@@ -53,7 +53,7 @@ def test_holes_in_most_rows_stand_at_the_default():
 
 def test_copies_share_a_record():
     made = design(pd.concat([FRAME, FRAME.head(7)]))
-    assert len(set(zip(made.records, made.rows, strict=True))) == len(set(made.records)) == 60
+    assert len(set(zip(made.persons, made.rows, strict=True))) == len(set(made.persons)) == 60
     assert "Kept 7 rows" in made.notes[-1]
 
 

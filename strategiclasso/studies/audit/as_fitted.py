@@ -1,0 +1,61 @@
+"""The verdict on a model that arrives fitted, as it stands.
+
+The model may have been fitted to these very rows, and then agrees with every reference for no good
+reason. So neither a small observed gain nor nearness to a reference certifies it. It passes only if
+users who knew the truth would gain little under nearly every truth that the table leaves open.
+"""
+
+import heapq
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from strategiclasso.estimation.frozen import Frozen
+from strategiclasso.incentives.estimate import RISK
+from strategiclasso.incentives.finding import Verdict
+from strategiclasso.incentives.game import Game
+from strategiclasso.incentives.moments import Moments
+from strategiclasso.incentives.regret import optimum
+from strategiclasso.incentives.users import Users
+from strategiclasso.studies.audit.observed import Observed
+from strategiclasso.world.tabular import TableWorld
+
+_TRUTHS, _USERS = 400, 4000
+
+
+@dataclass(frozen=True)
+class AsFitted:
+    """Regret under the coefficients that the model came with."""
+
+    observed: Observed
+    upper: float
+    """The regret of informed users is below this under 97.5% of each reference's refits."""
+    verdict: Verdict
+    frozen: bool
+    """Whether the model is never fitted again, so that this is the audit's only verdict."""
+
+
+def _upper(model: Frozen, game: Game) -> float:
+    """A truthful loss bounds regret, so the search starts from the largest and can stop early."""
+    world, (group,) = game.world, game.groups
+    assert isinstance(world, TableWorld)
+    batches = [[(truth[None], model.fits(1))] for truth in world.refits[:_TRUTHS]]
+    losses = np.array([Moments.of(world, batch).truthful_loss for batch in batches])
+    users = Users.population(world, _USERS, (game.seed, "as fitted"))
+    largest = [0.0] * round(_TRUTHS * RISK / 2)  # a heap of the largest regrets so far
+    for truth in np.argsort(-losses):
+        if losses[truth] <= largest[0]:
+            break
+        regret = float(losses[truth])
+        if group.cost.function is None:
+            regret = min(regret, optimum(Moments.of(world, batches[truth]), users, game, group))
+        heapq.heappushpop(largest, regret)
+    return largest[0]
+
+
+def as_fitted(model: Frozen, games: Sequence[Game], observed: Observed, frozen: bool) -> AsFitted:
+    """Judge the model in the references' games, given what lies gained against it."""
+    upper = max(_upper(model, game) for game in games)
+    verdict: Verdict = "equilibrium" if upper <= observed.threshold else "undecided"
+    return AsFitted(observed, upper, "not_equilibrium" if observed.refutes else verdict, frozen)

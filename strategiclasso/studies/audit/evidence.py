@@ -1,0 +1,179 @@
+"""The evidence on a table, and the rule that makes one verdict of it.
+
+Lying pays if it was observed to, or if every reference says so. Truth is an equilibrium only if
+every reference says so and nothing observed refutes it. Everything else is undecided.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from strategiclasso.estimation import Procedure
+from strategiclasso.estimation.frozen import Frozen
+from strategiclasso.incentives.finding import Finding, Verdict
+from strategiclasso.incentives.game import Game
+from strategiclasso.incentives.regret import Bracket
+from strategiclasso.incentives.verdict import Judgement, judge
+from strategiclasso.runtime import progress
+from strategiclasso.runtime.decisions import decision
+from strategiclasso.runtime.errors import InputError
+from strategiclasso.scenario.scenario import Scenario
+from strategiclasso.scenario.table.design import Design
+from strategiclasso.scenario.table.findings import leaks
+from strategiclasso.scenario.table.flexible import cross_fit
+from strategiclasso.scenario.table.options import REFERENCES
+from strategiclasso.studies.audit.as_fitted import AsFitted, as_fitted
+from strategiclasso.studies.audit.observed import HeldOut, Observed, observed_gain, play_held_out
+from strategiclasso.studies.audit.pattern import Pattern, missed_pattern
+from strategiclasso.world.tabular import TableWorld
+
+
+@dataclass(frozen=True)
+class Reference:
+    """What follows if one fit to the whole table is the truth."""
+
+    name: str
+    size: int
+    """Its non-zero coefficients."""
+    noise: float
+    """The root mean square of its noise, in the target's units."""
+    judgement: Judgement
+    """On users who are as uncertain about β as the table leaves them."""
+    informed: Finding
+    """On users who know β: the worst case."""
+
+    @property
+    def useful(self) -> bool:
+        """Whether there is anything to predict, and the model does predict some of it."""
+        return self.size > 0 and self.judgement.useful
+
+    @decision
+    def passes_gate(self) -> bool:
+        """Whether truth-telling holds under a useful model."""
+        return self.useful and self.judgement.verdict == "equilibrium"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """All that bears on an audit's verdict."""
+
+    references: tuple[Reference, ...]
+    observed: Observed | None
+    """None if the model cannot be fitted to four fifths of the rows."""
+    as_fitted: AsFitted | None
+    """On a model that arrived fitted."""
+    pattern: Pattern | None
+    """What the model misses, if that may be why lying pays."""
+    leaks: tuple[str, ...]
+    """Columns that give the target away, in sentences. They bar a certificate."""
+
+    @property
+    def references_agree(self) -> bool:
+        """Whether all references give the same verdict."""
+        return len({each.judgement.verdict for each in self.references}) == 1
+
+    @property
+    def statistician_verdict(self) -> Verdict:
+        """The verdict on the model when it is fitted afresh or, if it is frozen, as it stands."""
+        if self.as_fitted and self.as_fitted.frozen:
+            return self.as_fitted.verdict
+        if self.observed and self.observed.refutes:
+            return "not_equilibrium"
+        return self.references[0].judgement.verdict if self.references_agree else "undecided"
+
+    @property
+    def statistician_passes(self) -> bool:
+        """Whether that verdict is `equilibrium`, of a useful model."""
+        useful = all(each.useful for each in self.references)
+        return useful and self.statistician_verdict == "equilibrium"
+
+    @property
+    def beyond_linear(self) -> bool:
+        """Whether the statistician would pass if the truth were linear, and a pattern was found."""
+        linear = [each for each in self.references if each.name != "flexible"]
+        return self.pattern is not None and all(each.passes_gate for each in linear)
+
+    @property
+    def joint_verdict(self) -> Verdict:
+        """The verdict on the statistician and, if it arrived fitted, on the model as it stands."""
+        verdicts = {
+            self.statistician_verdict,
+            *([self.as_fitted.verdict] if self.as_fitted else []),
+        }
+        if "not_equilibrium" in verdicts:
+            return "not_equilibrium"
+        return "undecided" if "undecided" in verdicts or self.leaks else "equilibrium"
+
+
+def _game(scenario: Scenario) -> Game:
+    """Without the table's doubts, which the audit weighs itself."""
+    return replace(scenario.game(), doubts=())
+
+
+def _under(scenario: Scenario, name: str, fits: int | None, side: int) -> tuple[Reference, Bracket]:
+    game = _game(scenario)
+    assert isinstance(game.world, TableWorld)
+    progress.note(f"Taking a {name} fit to the whole table as the truth.")
+    judgement, (bracket,) = judge(game, budget=scenario.budget, fits=fits)
+    knowing = scenario.replace({"users.0.prior": "informed", "users.0.name": "informed"})
+    worst, _ = judge(_game(knowing), budget=side, fits=side)
+    size, noise = np.count_nonzero(game.world.beta), np.sqrt(np.mean(game.world.spread**2))
+    return Reference(name, int(size), float(noise), judgement, worst.groups[0]), bracket
+
+
+def _played(game: Game, design: Design) -> HeldOut | None:
+    try:
+        return play_held_out(game, design)
+    except InputError:  # the procedure needs more rows than four folds have
+        return None
+
+
+def _pattern(evidence: Evidence, plays: list[HeldOut], design: Design) -> Pattern | None:
+    """It is sought where lies were seen to gain, or where only the flexible truth says they do."""
+    seen = [evidence.observed, evidence.as_fitted and evidence.as_fitted.observed]
+    verdicts = {each.name: each.judgement.verdict for each in evidence.references}
+    hidden = verdicts["flexible"] == "not_equilibrium" and verdicts["lasso"] == "equilibrium"
+    gained = any(each and each.lower > 0 for each in seen)
+    if not plays or evidence.joint_verdict == "equilibrium" or not (gained or hidden):
+        return None
+    return missed_pattern(max(plays, key=lambda played: played.gain.mean()), design)
+
+
+def gather(
+    scenario: Scenario, fitted: Frozen | None, fits: int | None, side: int
+) -> tuple[Evidence, Bracket]:
+    """The evidence, and the first reference's bracket. Informed users get `side` fits."""
+    options = scenario.world.table
+    assert options is not None
+    design, frozen = options.design, not scenario.statistician.estimator.learns
+    names = sorted(REFERENCES, key=lambda name: name != options.reference)
+    scenarios = {name: scenario.replace({"world.table.reference": name}) for name in names}
+    same_as = {"flexible": "lasso"} if cross_fit(design).weight == 0 else {}
+    distinct = dict.fromkeys(same_as.get(name, name) for name in names)
+    judged = {name: _under(scenarios[name], name, fits, side) for name in distinct}
+    references = tuple(replace(judged[same_as.get(name, name)][0], name=name) for name in names)
+
+    game, found = _game(scenario), references[0].judgement.groups[0]
+    plays, observed, standing = [], None, None
+    if played := _played(game, design):
+        plays.append(played)
+        observed = observed_gain(
+            played, design, found, game.tolerance, frozen or scenario.world.n <= len(design.y)
+        )
+    if fitted:
+        experiment = replace(game.experiment, fitter=Procedure(fitted, None))
+        if not frozen:
+            plays.append(play_held_out(replace(game, experiment=experiment), design))
+        games = [_game(scenarios[name]) for name in distinct]
+        standing = as_fitted(
+            fitted, games, observed_gain(plays[-1], design, found, game.tolerance, True), frozen
+        )
+    evidence = Evidence(
+        references=references,
+        observed=observed,
+        as_fitted=standing,
+        pattern=None,
+        leaks=leaks(design),
+    )
+    pattern = _pattern(evidence, plays, design)
+    return replace(evidence, pattern=pattern), next(iter(judged.values()))[1]

@@ -1,0 +1,162 @@
+"""An audit's verdict in words, and what was observed on real outcomes."""
+
+from strategiclasso.scenario.table.words import listed
+from strategiclasso.studies.audit import Audit
+from strategiclasso.studies.audit.as_fitted import AsFitted
+from strategiclasso.studies.audit.observed import Observed
+from strategiclasso.studies.audit.outlier import DecidingRow
+from strategiclasso.studies.audit.pattern import Pattern
+from strategiclasso.views import verdict
+from strategiclasso.views.audit.fields import root
+from strategiclasso.views.numbers import percent, ratio, span
+from strategiclasso.views.page import Block, Heading, Picture, Text
+
+
+def _tolerance(result: Audit) -> str:
+    return f"{100 * result.scenario.tolerance:g}% of the stake"
+
+
+def _measured(observed: Observed, target: str) -> str:
+    """What lying did to the error, in the target's units and as a share of the stake."""
+    before, after = root(observed.truthful_error), root(observed.truthful_error - observed.gain)
+    gain, lower, upper = (
+        percent(ratio(each, observed.stake))
+        for each in (observed.gain, observed.lower, observed.upper)
+    )
+    said = (
+        f"on {observed.rows:,} held-out real outcomes, lying took the error in "
+        f"'{target}' from {before} to {after} (root mean square, with any cost of lying)"
+    )
+    if observed.stake == 0:
+        return f"{said}."
+    return f"{said}. That gains {gain} of the stake (95% bounds: {span(lower, upper)})."
+
+
+def _refutation(result: Audit) -> Observed | None:
+    """The observation that decided against the model, if one did."""
+    seen = result.as_fitted and result.as_fitted.observed, result.observed
+    return next((each for each in seen if each and each.refutes), None)
+
+
+def _as_fitted(result: Audit, model: AsFitted) -> str:
+    bound = percent(ratio(model.upper, model.observed.stake))
+    if model.verdict == "equilibrium":
+        return (
+            f"The model passes as it stands: "
+            f"even users who know β gain at most {bound} of the stake."
+        )
+    return (
+        f"The model cannot be certified as it stands: users who know β may gain up to {bound} of "
+        "the stake. It may have been fitted to these rows, so a close fit to them proves nothing."
+    )
+
+
+def _disagreement(result: Audit) -> str:
+    judgements = [each.judgement for each in result.references]
+    views = (f"{each.judgement.verdict} if {each.name} is the truth" for each in result.references)
+    said = [
+        f"The reference fits disagree: {listed(views, quote='')}. That does not settle whether "
+        f"users gain more than {_tolerance(result)}.",
+        *dict.fromkeys(doubt for each in judgements for doubt in each.doubts),
+    ]
+    decided = {each.verdict for each in judgements} - {"undecided"}
+    if len(decided) == 1 and (needed := max(each.fits_needed or 0 for each in judgements)):
+        said.append(f"More fits may: --set budget={needed}.")
+    return " ".join(said)
+
+
+def _by_references(result: Audit) -> str:
+    if not result.references_agree:
+        return _disagreement(result)
+    judgements = [each.judgement for each in result.references]
+    if judgements[0].verdict == "undecided":
+        furthest = max(judgements, key=lambda each: (len(each.doubts), each.fits_needed or 0))
+        return verdict.headline(furthest).text.removeprefix("Verdict: undecided. ")
+    amount = "at most" if judgements[0].verdict == "equilibrium" else "more than"
+    return f"Under every reference fit, users gain {amount} {_tolerance(result)} on average."
+
+
+def _deciding(row: DecidingRow, with_it: str) -> str:
+    values = (f"'{name}' is {value:,.6g}" for name, value in row.oddities.items())
+    where = f", where {listed(values, quote='')}" if row.oddities else ""
+    return (
+        f"One row decides this: row {row.row}{where}. With it the evidence says {with_it}, and "
+        f"without it {row.verdict_without}. Correct it, or leave it out with --skip-rows {row.row}."
+    )
+
+
+def _scope(result: Audit) -> str:
+    said = "This holds for this table's β, and for users who know what the table can reveal"
+    table = result.scenario.world.table
+    if table and table.private:
+        said += f", {listed(table.private)} included"
+    if dropped := [name for name, reason in result.left_out.items() if reason == "dropped"]:
+        said += (
+            f". It takes {listed(dropped)} for unknown to users too; name a column that they do "
+            "know in --private, not --drop"
+        )
+    return f"{said}."
+
+
+def headline(result: Audit) -> Text:
+    """The verdict, what it rests on, the share of users who gain, and how far it reaches."""
+    said, model, refuted = [f"Verdict: {result.verdict}."], result.as_fitted, _refutation(result)
+    share = result.groups[0].share_gaining
+    if result.deciding_row:
+        said.append(_deciding(result.deciding_row, result.joint_verdict))
+    elif result.verdict == "equilibrium":
+        said.append("Telling the truth is an approximate Nash equilibrium.")
+    elif result.verdict == "not_equilibrium" and not refuted:
+        said.append("Lying pays.")
+    if refuted:
+        against = ""
+        if model and refuted is model.observed:
+            against, share = " against the model as it stands", refuted.share_gaining
+        said.append(f"Lying pays{against}: {_measured(refuted, result.target)}")
+        said.append(f"The tolerance is {_tolerance(result)}.")
+    else:
+        said += [] if model and model.frozen else [_by_references(result)]
+        said += [_as_fitted(result, model)] if model else []
+    if result.leaks and result.verdict == "undecided":
+        said.append("Nothing is certified while a column gives the target away.")
+    said += [f"{percent(share)} of users gain more than the tolerance.", _scope(result)]
+    return Text(" ".join(said), verdict.TONES[result.verdict])
+
+
+def observations(result: Audit) -> list[Block]:
+    """What was observed, but for that which the headline gave."""
+    model, refuted, said = result.as_fitted, _refutation(result), []
+    if result.observed is None:
+        said.append("No gain was measured on real outcomes.")
+    elif result.observed is not refuted and not (model and model.frozen):
+        against = "a fresh fit" if model else "the model"
+        said.append(f"Observed against {against}: {_measured(result.observed, result.target)}")
+        if not result.observed.decisive:
+            said.append(
+                "That model had fewer rows than world.n, so it does not bear on the verdict."
+            )
+    if model and model.observed is not refuted:
+        measured = _measured(model.observed, result.target)
+        said.append(f"Observed against the model as it stands: {measured}")
+    return [Text(" ".join(said))] if said else []
+
+
+def pattern_title(pattern: Pattern) -> str:
+    """The finding, in the table's own names."""
+    names = " together with ".join(f"'{name:.40}'" for name in pattern.fields)
+    if not pattern.clear:
+        return f"The model's errors are spread over many fields; most depend on {names}"
+    return f"The model misses the effect of {names}"
+
+
+def pattern_blocks(result: Audit) -> list[Block]:
+    """What the model misses, and a figure of it."""
+    if result.pattern is None or result.deciding_row:
+        return []
+    said = (
+        f"{pattern_title(result.pattern)}. That accounts for {percent(result.pattern.share)} of "
+        "the error which users can foresee, and so correct by lying."
+    )
+    caption = "Real outcomes against honest predictions. A model that missed nothing would give 0."
+    picture = Picture("audit.figures:pattern_figure", (result.pattern, result.target), caption)
+    return [Heading("What the model misses"), Text(said), picture]
