@@ -13,6 +13,7 @@ import numpy as np
 
 from strategiclasso.estimation.frozen import Frozen
 from strategiclasso.incentives.estimate import RISK
+from strategiclasso.incentives.experiment import Batch
 from strategiclasso.incentives.finding import Verdict
 from strategiclasso.incentives.game import Game
 from strategiclasso.incentives.moments import Moments
@@ -40,7 +41,7 @@ def _upper(model: Frozen, game: Game) -> float:
     """A truthful loss bounds regret, so the search starts from the largest and can stop early."""
     world, (group,) = game.world, game.groups
     assert isinstance(world, TableWorld)
-    batches = [[(truth[None], model.fits(1))] for truth in world.refits[:_TRUTHS]]
+    batches = [[Batch(truth[None], model.fits(1), np.ones(1))] for truth in world.refits[:_TRUTHS]]
     losses = np.array([Moments.of(world, batch).truthful_loss for batch in batches])
     users = Users.population(world, _USERS, (game.seed, "as fitted"))
     largest = [0.0] * round(_TRUTHS * RISK / 2)  # a heap of the largest regrets so far

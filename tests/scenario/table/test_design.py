@@ -5,7 +5,7 @@ import pytest
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.scenario.table.clean import read_table
 from strategiclasso.scenario.table.design import encode
-from strategiclasso.scenario.table.findings import findings
+from strategiclasso.scenario.table.findings import collinear, leaks
 from strategiclasso.scenario.table.reading import Reading
 
 rng = np.random.default_rng(1)
@@ -64,7 +64,7 @@ def test_too_many_levels_name_their_column():
 
 
 def test_an_ordinary_table_has_no_findings():
-    assert findings(design(FRAME)) == ([], [])
+    assert not leaks(design(FRAME)) and not collinear(design(FRAME))
 
 
 @pytest.mark.parametrize(
@@ -77,10 +77,60 @@ def test_an_ordinary_table_has_no_findings():
     ],
 )
 def test_a_column_that_gives_the_target_away_is_named(extra, named):
-    (warning,), _ = findings(design(FRAME.assign(**extra)))
+    (warning,) = leaks(design(FRAME.assign(**extra)))
     assert warning.startswith(named)
 
 
+def test_a_leak_is_accepted_only_by_the_names_of_all_its_columns():
+    frame = FRAME.assign(rest=FRAME.y - 5 * FRAME.pay)
+    assert leaks(design(frame, accept=["pay"]))
+    assert not leaks(design(frame, accept=["Pay", "rest"]))
+
+
+VISITS = pd.concat([FRAME.assign(patient_id=np.arange(60) + 100, y=FRAME.y + k) for k in range(3)])
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("patient_id", {}), ("patient_id", {"drop": ["patient_id"]}), ("who", {"person": "Who"})],
+)
+def test_a_column_of_persons_groups_rows_and_is_no_field(name, options):
+    made = design(VISITS.rename(columns={"patient_id": name}), **options)
+    assert made.labels == design(FRAME).labels
+    assert len(set(zip(made.persons, made.rows, strict=True))) == len(set(made.persons)) == 60
+
+
+def test_a_column_of_persons_can_be_made_a_field():
+    made = design(VISITS, categorical=["patient_id"])
+    assert len(set(made.persons)) == 180 and "patient_id=101" in made.labels
+
+
+def test_people_who_are_equal_by_chance_are_not_copies():
+    answers = pd.DataFrame(np.random.default_rng(0).integers(3, size=(300, 3)), columns=[*"aby"])
+    assert len(set(design(answers).persons)) == 300
+
+
+def test_private_columns_are_known_but_not_reported():
+    made = design(FRAME, private=["age", "job"])
+    assert made.labels == ["owner=yes", "pay"] and made.known.shape == (60, 5)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"private": ["y"]}, "is the target"),
+        ({"private": ["age"], "drop": ["age"]}, "both --drop and --private"),
+        ({"private": ["age", "job", "owner", "pay"]}, "no column is left"),
+        ({"person": "job"}, "tells 3 persons apart"),
+        ({"person": "age", "private": ["age"]}, "both --private and --person"),
+        ({"skip_rows": [600]}, "no row '600'"),
+    ],
+)
+def test_options_on_who_knows_what_that_cannot_hold(options, message):
+    with pytest.raises(InputError, match=message):
+        design(FRAME, **options)
+
+
 def test_collinear_columns_are_named():
-    _, (note,) = findings(design(FRAME.assign(total=1e9 * (FRAME.age + FRAME.pay))))
+    (note,) = collinear(design(FRAME.assign(total=1e9 * (FRAME.age + FRAME.pay))))
     assert note.startswith("'age', 'pay' and 'total' are exactly collinear")
