@@ -103,7 +103,7 @@ class Common:
         changes = {key: parse_value(value) for key, value in pairs}
         return changes if self.seed is None else changes | {"seed": self.seed}
 
-    def scenario(self, source: str) -> "Scenario":
+    def scenario(self, source: str) -> Scenario:
         """The scenario at this path or of this name, with the changes made."""
         from strategiclasso.scenario.scenario import Scenario
 
@@ -136,7 +136,7 @@ class Common:
         display.note(f"\nResults are in {folder}" + (f"; open {report}" * report.exists()))
         return result
 
-    def _show(self, result: "Result") -> None:
+    def _show(self, result: Result) -> None:
         from strategiclasso.views import present, terminal
 
         if self.as_json:

@@ -44,7 +44,7 @@ def _interrupted_once() -> Iterator[None]:
         signal.signal(signal.SIGINT, lambda number, frame: os._exit(INTERRUPTED))
         raise KeyboardInterrupt
 
-    def swallowed(event: "sys.UnraisableHookArgs") -> None:
+    def swallowed(event: sys.UnraisableHookArgs) -> None:
         """A callback of the compiler, or a finaliser, cannot pass an exception on."""
         if is_interrupt(event.exc_value):
             click.echo(_STOPPED, err=True)

@@ -15,7 +15,7 @@ def fraction(text: str) -> float:
 
     try:
         return float(Fraction(text))
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         raise ValueError(f"'{text}' is not a number or a fraction such as 1/16") from None
 
 

@@ -126,4 +126,4 @@ def _joined(curve: Curve, rows: Ints, further: Curve) -> Curve:
         tail[rows] = more
         return np.hstack([values, tail])
 
-    return Curve(*map(join, curve, further))
+    return Curve(*map(join, curve, further, strict=True))

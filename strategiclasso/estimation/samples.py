@@ -30,7 +30,7 @@ class Samples:
         x: ArrayLike,
         y: ArrayLike,
         rng: np.random.Generator,
-        estimator: "Estimator",
+        estimator: Estimator,
         standardize: bool = True,
         intercept: bool = True,
         groups: ArrayLike | None = None,
@@ -73,7 +73,7 @@ class Samples:
         return self.lambda_max[:, None] * depth ** (np.arange(count) / max(count - 1, 1))
 
     def path(
-        self, grid: ArrayLike, *, max_size: int | None = None, estimator: "Estimator | None" = None
+        self, grid: ArrayLike, *, max_size: int | None = None, estimator: Estimator | None = None
     ) -> Path:
         """Fit at each λ of `grid`, (L,) or (B, L). Falling order is the fastest.
 
@@ -111,7 +111,7 @@ class Samples:
         return path, errors
 
     @contextmanager
-    def subset(self, positions: Ints) -> Iterator["Samples"]:
+    def subset(self, positions: Ints) -> Iterator[Samples]:
         """Some of the samples, as a batch of their own. Its unconverged fits count here too."""
         options = self.rng, self.estimator, self.standardize, self.intercept, self.groups
         some = Samples(self.x[positions], self.y[positions], *options)

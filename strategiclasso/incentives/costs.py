@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import SerializationInfo, field_serializer, field_validator, model_validator
 
+from strategiclasso.incentives.limits import Limits
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import OWN
@@ -20,7 +21,8 @@ class Cost(Options):
     absolute: NonNegative = 0.0
     """It also costs this times |d|."""
     function: Callable[[Floats, Floats], float] | None = None
-    """From Python only: a further cost, `function(report, truth)`, of one user's lie."""
+    """From Python only: a further cost, `function(report, truth)` ≥ 0, of one user's report. A lie
+    costs the excess over `function(truth, truth)`."""
 
     @model_validator(mode="before")
     @classmethod
@@ -41,15 +43,24 @@ class Cost(Options):
         return {"kind": OWN, "name": getattr(function, "__name__", type(function).__name__)}
 
     def own(self, report: Floats, truth: Floats) -> float:
-        """The value of `function` for one lie."""
+        """The value of `function` for one report."""
         assert self.function is not None
-        value = np.asarray(self.function(report, truth.copy()))
+        value = np.asarray(self.function(report.copy(), truth.copy()))
         if value.shape or value.dtype.kind not in "biuf" or not value >= 0:
             raise InputError(f"a cost function should return one number ≥ 0 (got {value!r:.60})")
         return float(value)
 
-    def of(self, x: Floats, moves: Floats, scale: Floats) -> Floats:
-        """What each user pays for her move. The truth is free."""
+    def of_truth(self, x: Floats) -> Floats:
+        """What each user pays for reporting the truth. Only `function` can charge for that."""
+        if self.function is None:
+            return np.zeros(len(x))
+        paid = np.array([self.own(truth, truth) for truth in x])
+        if np.isinf(paid).any():
+            raise InputError("a cost function should be finite where the report is the truth")
+        return paid
+
+    def of(self, x: Floats, moves: Floats, limits: Limits) -> Floats:
+        """What each user's move costs her more than the truth would. It can be negative."""
         paid = np.zeros(len(x))
         if self.quadratic:
             paid += self.quadratic * np.einsum("ij,ij->i", moves, moves)
@@ -57,6 +68,8 @@ class Cost(Options):
             paid += self.absolute * np.abs(moves).sum(axis=1)
         if self.function is not None:
             moves = np.broadcast_to(moves, x.shape)
-            for user in np.flatnonzero(moves.any(axis=1)):
-                paid[user] += self.own(x[user] + moves[user] * scale, x[user])
+            liars = moves.any(axis=1)
+            x, reports = x[liars], limits.reports(x[liars], moves[liars])
+            charged = np.fromiter(map(self.own, reports, x, strict=True), float)
+            paid[liars] += charged - self.of_truth(x)
         return paid

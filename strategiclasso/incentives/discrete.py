@@ -17,7 +17,8 @@ from strategiclasso.runtime.compiled import compiled, inner
 MOST_ENUMERATED = 1024
 """The most combinations that are enumerated for each user."""
 
-_SWEEPS = 20
+SWEEPS = 20
+"""The most times that a search goes through the attributes."""
 
 
 def enumerable(menus: Sequence[Menu], *, or_truth: bool) -> bool:
@@ -75,7 +76,7 @@ def _search(
     new = np.empty(len(scale))
     for user in range(len(truths)):
         x, move, slope = truths[user], moves[user], slopes[user]
-        for _ in range(_SWEEPS):
+        for _ in range(SWEEPS):
             improved = False
             for menu in range(len(table)):
                 first, stop = table[menu, 0], table[menu, 0] + table[menu, 1]
@@ -136,7 +137,7 @@ def choose(problem: Problem, menus: Sequence[Menu], start: Floats, *, or_truth: 
     """Improve the feasible moves `start` in the menus' columns; the other columns stay.
 
     With `or_truth`, an attribute within its bounds may also stay true. A user's own cost function
-    is not consulted.
+    is not consulted: `own_cost.choose` does that.
     """
     columns = np.concatenate([np.arange(m.columns.start, m.columns.stop) for m in menus])
     listed, widths = np.array([menu.values.shape for menu in menus], dtype=np.int64).T

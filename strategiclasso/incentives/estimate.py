@@ -28,7 +28,7 @@ class Estimate:
     blocks: tuple[float, ...]
 
     @classmethod
-    def of(cls, values: Iterable[SupportsFloat]) -> "Estimate":
+    def of(cls, values: Iterable[SupportsFloat]) -> Estimate:
         """The estimate from independent, identically distributed values."""
         return cls(tuple(float(value) for value in values))
 
@@ -51,7 +51,7 @@ class Estimate:
         """Its 95% interval."""
         return Interval(self.mean - self.margin(), self.mean + self.margin())
 
-    def __sub__(self, other: "Estimate") -> "Estimate":
+    def __sub__(self, other: Estimate) -> Estimate:
         """The paired difference."""
         return Estimate.of([a - b for a, b in zip(self.blocks, other.blocks, strict=True)])
 

@@ -55,7 +55,7 @@ class Moments:
     """The largest of the fits' weighted losses, rising."""
 
     @classmethod
-    def of(cls, world: World, batches: Sequence[Batch]) -> "Moments":
+    def of(cls, world: World, batches: Sequence[Batch]) -> Moments:
         """The moments of these batches' fits."""
         truth = np.concatenate([batch.truth for batch in batches])
         weights = np.concatenate([batch.weights for batch in batches])
@@ -84,7 +84,7 @@ class Moments:
         )
 
     @classmethod
-    def pool(cls, parts: Sequence["Moments"]) -> "Moments":
+    def pool(cls, parts: Sequence[Moments]) -> Moments:
         """The moments of all the parts' fits together."""
         if len(parts) == 1:
             return parts[0]

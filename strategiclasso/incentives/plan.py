@@ -79,15 +79,19 @@ def union(responses: Sequence[Response]) -> Choice:
 
 def _validated_penalty(lie: Lie, halves: Sequence[Problem], weights: Floats) -> float:
     size = sum(np.trace(half.curvature) for half in halves) / 2
+    own = halves[0].cost.function is not None
+    if size == 0:  # no report changes a prediction, but one may cost less than the truth
+        return 0.0 if own else np.inf
     best, most = np.inf, 0.0
-    for penalty in size * _PENALTIES if size > 0 else ():
+    for penalty in size * _PENALTIES:
         gain = expected = forfeited = 0.0
         for chooser, scorer in (halves, halves[::-1]):
             response = lie.best_response(chooser.penalised(penalty))
             gain += float(weights @ scorer.gain(response.moves))
             expected += float(weights @ response.gain)
             forfeited += penalty * weights @ np.sum(response.moves**2, axis=1)
-        if gain > most * 1.0001 or gain == most == 0:  # users rarer than these may still gain
+        # Users rarer than these may still gain, and under a cost function these are very few.
+        if gain > most * 1.0001 or (gain >= most and (own or gain == 0)):
             best, most = penalty, gain
         if forfeited < 1e-3 * expected:  # a smaller penalty would hardly change the lie
             break

@@ -2,8 +2,9 @@
 
     gain(δ) = −2 δ'Gz − δ'Mδ − cost(δ) − γ‖δ‖²
 
-δ is the report minus the truth, in standard deviations. The penalty γ is 0 when a lie is scored,
-and positive when it is chosen, to keep it from fitting the noise in M and G.
+δ is the report minus the truth, in standard deviations, and its cost is net of the truth's own. The
+penalty γ is 0 when a lie is scored, and positive when it is chosen, to keep it from fitting the
+noise in M and G.
 """
 
 from dataclasses import dataclass, replace
@@ -38,7 +39,7 @@ class Problem:
     penalty: float = 0.0
 
     @classmethod
-    def of(cls, moments: Moments, users: Users, limits: Limits, cost: Cost) -> "Problem":
+    def of(cls, moments: Moments, users: Users, limits: Limits, cost: Cost) -> Problem:
         """The problem of users who expect fits with these moments."""
         used = _used(moments.curvature)
         slope = np.zeros(users.x.shape)
@@ -47,7 +48,7 @@ class Problem:
             slope -= np.outer(users.offset, moments.prediction[:-1])
         return cls(limits, cost, users.x, slope, moments.curvature)
 
-    def penalised(self, penalty: float) -> "Problem":
+    def penalised(self, penalty: float) -> Problem:
         """The same problem with another γ."""
         return replace(self, penalty=penalty)
 
@@ -57,6 +58,11 @@ class Problem:
         hessian = self.curvature.copy()
         hessian.flat[:: len(hessian) + 1] += self.cost.quadratic + self.penalty
         return hessian
+
+    @cached_property
+    def truth_cost(self) -> Floats:
+        """What each user pays for the truth: the most that a cost function can add to her gain."""
+        return self.cost.of_truth(self.x)
 
     def moves_to(self, reports: Floats) -> Floats:
         """The moves that lead to these reports, as far as locked attributes allow."""
@@ -75,7 +81,7 @@ class Problem:
     def gain(self, moves: Floats) -> Floats:
         """Each user's gain from her row of `moves`, or from its only row."""
         saved = -2 * np.vecdot(self.slope, moves) - self.bend(moves)
-        return saved - self.cost.of(self.x, moves, self.limits.world.scale)
+        return saved - self.cost.of(self.x, moves, self.limits)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,10 +97,10 @@ class Exposure:
     paid: float
 
     @classmethod
-    def of(cls, users: Users, moves: Floats, limits: Limits, cost: Cost) -> "Exposure":
+    def of(cls, users: Users, moves: Floats, limits: Limits, cost: Cost) -> Exposure:
         """The exposure of these users' moves."""
         weighted = moves.T * users.weights
-        paid = users.weights @ cost.of(users.x, moves, limits.world.scale)
+        paid = users.weights @ cost.of(users.x, moves, limits)
         return cls(weighted @ moves, weighted @ users.z, weighted @ users.offset, float(paid))
 
     def extra_loss(self, moments: Moments) -> tuple[float, float]:

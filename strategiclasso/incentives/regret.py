@@ -20,7 +20,7 @@ from strategiclasso.incentives.users import Users
 from strategiclasso.incentives.validity import RARE_SIGHTINGS
 from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Floats
-from strategiclasso.runtime.seeds import Seed
+from strategiclasso.runtime.seeds import Seed, stream
 from strategiclasso.world import World
 
 BATCHES = 8
@@ -137,6 +137,15 @@ def _rare_users_seen(world: World, count: int) -> bool:
     return count * (users.rarest if users.fourth_moment else 0.5 / world.p) >= RARE_SIGHTINGS
 
 
+def _with_truth_cost(loss: Estimate, game: Game, group: Group, count: int, seed: Seed) -> Estimate:
+    """The truthful loss plus what a cost function charges for the truth."""
+    if group.cost.function is None:
+        return loss
+    users = Users.of(game.world, *game.world.weighted_users(stream(*seed, "truth"), count))
+    paid = [part.weights @ group.cost.of_truth(part.x) for _, part in users.parts(len(loss.blocks))]
+    return Estimate.of(np.add(loss.blocks, paid))
+
+
 def bracket(
     blocks: Sequence[Moments], game: Game, group: Group, risk: float, seed: Seed
 ) -> Bracket:
@@ -153,11 +162,13 @@ def bracket(
     best = max(floors, key=lambda name: (max(floors[name], 0.0), gains[name].mean))
 
     loss = Estimate.of([block.truthful_loss for block in blocks])
-    ceiling = loss if group.cost.function else _ceiling(blocks, basis, game, group, count, seed)
+    count = max(count, _FEWEST_USERS)  # a ceiling needs no search, even under a cost function
+    ceiling = _ceiling(blocks, basis, game, group, count, seed)
     roofs = [ceiling]
-    if group.cost.function is None and not basis.exact:
-        # The truthful loss also bounds regret, and has no error from sampling the users.
-        roofs = [ceiling, loss] if _rare_users_seen(game.world, count) else [loss]
+    if not basis.exact:
+        # What truthful users lose also bounds regret, with less error from sampling them.
+        lost = _with_truth_cost(loss, game, group, count, seed)
+        roofs = [ceiling, lost] if _rare_users_seen(game.world, count) else [lost]
     lower = max(floors[best], 0.0)
     upper = max(min(roof.mean + roof.margin(risk / 2 / len(roofs)) for roof in roofs), lower)
     return Bracket(

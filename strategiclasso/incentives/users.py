@@ -30,7 +30,7 @@ class Users:
     @classmethod
     def of(
         cls, world: World, people: Rows, weights: Floats | None = None, *, exact: bool = False
-    ) -> "Users":
+    ) -> Users:
         """These people as users, equally weighted by default."""
         x = people.x
         z = np.ones((len(x), world.p + 1))
@@ -39,7 +39,7 @@ class Users:
         return cls(x, z, people.offset, weights, exact)
 
     @classmethod
-    def population(cls, world: World, count: int, seed: Seed, *, one_of: int = 1) -> "Users":
+    def population(cls, world: World, count: int, seed: Seed, *, one_of: int = 1) -> Users:
         """The whole population if it has at most `count` kinds of user, else a sample of it.
 
         The sample is `one_of` several that share the count.
@@ -49,7 +49,7 @@ class Users:
         return cls.of(world, *world.weighted_users(stream(*seed), count // one_of))
 
     @classmethod
-    def basis(cls, world: World) -> "Users":
+    def basis(cls, world: World) -> Users:
         """At most p + 2 stand-ins that are exact for whatever is quadratic in z and the offset.
 
         They are not real users (the last entry of z is 0 for all but one), so they suit only
@@ -66,7 +66,7 @@ class Users:
         z[:, -1] = np.arange(rank + 1) == rank
         return cls(world.center + z[:, :-1] * world.scale, z, offset, np.ones(rank + 1), exact=True)
 
-    def parts(self, count: int) -> list[tuple[slice, "Users"]]:
+    def parts(self, count: int) -> list[tuple[slice, Users]]:
         """A sample as `count` independent samples, each with the rows that it took."""
 
         def part(at: slice) -> Users:

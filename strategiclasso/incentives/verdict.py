@@ -126,11 +126,9 @@ def _fits_needed(found: Finding, evidence: Bracket, game: Game) -> int | None:
     bounds are known to stop on either side of the tolerance.
     """
     group, threshold = evidence.plan.group, game.tolerance * found.stake
-    ceiling = limit = evidence.ceiling.mean
-    if group.cost.function is None:
-        pooled = Moments.pool([evidence.plan.moments, evidence.held_out])
-        on_all_fits = optimum(pooled, evidence.basis, game, group)
-        limit = on_all_fits - max(ceiling - on_all_fits, 0.0) / (BATCHES - 1)
+    pooled = Moments.pool([evidence.plan.moments, evidence.held_out])
+    ceiling, on_all_fits = evidence.ceiling.mean, optimum(pooled, evidence.basis, game, group)
+    limit = on_all_fits - max(ceiling - on_all_fits, 0.0) / (BATCHES - 1)
     loose = group.cost.function or any(lie.searched(game.limits) for lie in group.lies)
     gain = found.gain.mean
     best_gain = gain if loose else max(gain, limit)

@@ -41,7 +41,7 @@ class _Watcher(event.Listener):
 event.register("numba:compile", _Watcher())
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, and again after a change to any file that holds compiled code.
 
     numba watches the function's own file alone, and pip leaves a cache behind. So the names of the
@@ -57,7 +57,7 @@ def compiled(function: Function) -> Function:
         function.__qualname__ = name
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile as part of the caller, without reference counts, which slow tight loops by a third.
 
     The function can therefore allocate nothing. It is inlined, so passing it many arrays is free.

@@ -1,12 +1,12 @@
 """Decisions, such as a gate or a recommendation, which a saved result keeps as they were made."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 
 
-class decision(Generic[Value]):
+class decision[Value]:
     """A property whose value is saved with a result, so that a later rule cannot change it.
 
     Loading puts the saved value into the object's `__dict__`, where it hides this rule.

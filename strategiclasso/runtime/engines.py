@@ -104,7 +104,7 @@ def call_packed(function: bytes, task: bytes) -> Any:
     return _unpacked(function)(pickle.loads(task))
 
 
-def _serve(lifeline: "Connection") -> None:
+def _serve(lifeline: Connection) -> None:
     """Leave Ctrl-C to the parent, and end when it closes the lifeline or dies."""
 
     def watch() -> None:
@@ -132,7 +132,7 @@ def _children_deaf() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, usual)
 
 
-_pools: dict[int, tuple[Any, "Connection"]] = {}
+_pools: dict[int, tuple[Any, Connection]] = {}
 """For each width, the workers and our end of their lifeline."""
 
 

@@ -20,7 +20,7 @@ def _earlier_files(folder: Path) -> set[str]:
         manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
         if "strategiclasso" in manifest["versions"]:
             return {MANIFEST, *(Path(name).name for name in manifest["files"])}
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         pass
     return set()
 

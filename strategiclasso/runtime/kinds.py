@@ -17,7 +17,7 @@ from strategiclasso.runtime.syntax import parse_choice, write_choice
 OWN = "python_object"
 """The kind under which a class of the user's own is saved. It cannot be loaded again."""
 
-_KINDS: dict[str, dict[str, type["Kind"]]] = {}
+_KINDS: dict[str, dict[str, type[Kind]]] = {}
 
 
 class Kind(Options):

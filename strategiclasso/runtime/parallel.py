@@ -89,13 +89,13 @@ def is_remote() -> bool:
     return _cluster.get() is not None
 
 
-def _alone(function: Callable[[Task], Outcome], task: Task) -> Outcome:
+def _alone[Task, Outcome](function: Callable[[Task], Outcome], task: Task) -> Outcome:
     checkpoint()
     with workers(1), on_cluster(None):
         return function(task)
 
 
-def _mapped(
+def _mapped[Task, Outcome](
     engine: Engine | None,
     function: Callable[[Task], Outcome],
     tasks: Iterable[Task],
@@ -138,14 +138,14 @@ def _mapped(
             outcomes.clear()
 
 
-def locally(
+def locally[Task, Outcome](
     function: Callable[[Task], Outcome], tasks: Iterable[Task], *, processes: bool = False
 ) -> Iterator[Outcome]:
     """Map on this machine. Ask for `processes` where the tasks hold the interpreter lock."""
     return (outcome for _, outcome in _mapped(_local(processes), function, tasks, in_order=True))
 
 
-def distribute(
+def distribute[Task, Outcome](
     function: Callable[[Task], Outcome], tasks: Iterable[Task], *, processes: bool = False
 ) -> Iterator[Outcome]:
     """Map on the cluster if there is one, else on this machine.
@@ -156,7 +156,7 @@ def distribute(
     return (outcome for _, outcome in _mapped(engine, function, tasks, in_order=True))
 
 
-def as_finished(
+def as_finished[Task, Outcome](
     function: Callable[[Task], Outcome], tasks: Iterable[Task]
 ) -> Iterator[tuple[Task, Outcome | WorkerLost]]:
     """Distribute to processes, and give each task with its outcome as soon as it has one.

@@ -28,7 +28,7 @@ def _literal(node: ast.expr) -> Any:
 def _parse(text: str) -> Any:
     try:
         return _literal(ast.parse(text.strip(), mode="eval").body)
-    except (SyntaxError, ValueError, TypeError, RecursionError):
+    except SyntaxError, ValueError, TypeError, RecursionError:
         raise InputError(
             f"cannot read '{text:.60}'; options are named, as in fixed(value=0.1)"
         ) from None

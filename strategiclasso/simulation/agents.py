@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class Statistician(mesa.Agent):
     """She refits on a fresh sample in every round, and turns reports into options."""
 
-    model: "Model"
+    model: Model
     experiment: Experiment
     """This round's sample size, procedure and feedback."""
     fit: Fits | None = None
@@ -75,9 +75,9 @@ class User(mesa.Agent):
     and may set `report`.
     """
 
-    model: "Model"
+    model: Model
 
-    def __init__(self, model: "Model", cohort: "Cohort", row: int) -> None:
+    def __init__(self, model: Model, cohort: Cohort, row: int) -> None:
         super().__init__(model)
         self.cohort, self.row = cohort, row
 

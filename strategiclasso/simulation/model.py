@@ -126,7 +126,7 @@ class Model(mesa.Model):
     def lie_size(self) -> float:
         """The liars' mean distance from the truth, in standard deviations."""
         sizes = self.population.lie_size
-        return float(sizes.sum() / max(np.count_nonzero(sizes), 1))
+        return float(sizes.sum() / (np.count_nonzero(sizes) or 1))
 
     @property
     def loss(self) -> float:
@@ -152,7 +152,7 @@ class Model(mesa.Model):
         return ending(self.rounds, since=max(events, default=0))
 
     def close(self) -> None:
-        """Release the model, its agents and their arrays, which Mesa 3.3 would keep for ever.
+        """Release the agents and their arrays now, without waiting for the garbage collector.
 
         `rounds`, `traces` and `ending` remain.
         """
@@ -160,4 +160,3 @@ class Model(mesa.Model):
         self.remove_all_agents()
         for name in ("users", "statistician", "cohorts", "population", "_forecast_of"):
             self.__dict__.pop(name, None)
-        getattr(mesa.Agent, "_ids", {}).pop(self, None)  # Mesa 3.3's counters, keyed by model

@@ -71,7 +71,7 @@ def _group_row(cohort: Cohort, population: Population) -> dict[str, Any]:
         "group": cohort.group.name,
         "users": count,
         "deviation_rate": (count - honest) / count,
-        "lie_size": population.lie_size[at].sum() / max(count - honest, 1),
+        "lie_size": population.lie_size[at].sum() / (count - honest or 1),
         "loss": loss.mean(),
         "liar_loss": liars_loss / (count - honest) if honest < count else math.nan,
         "honest_loss": honest_loss / honest if honest else math.nan,
@@ -86,7 +86,7 @@ def _group_row(cohort: Cohort, population: Population) -> dict[str, Any]:
     } | {SHARE + name: k / count for name, k in zip(population.families, tellers, strict=True)}
 
 
-def _changes(user: "User") -> str:
+def _changes(user: User) -> str:
     """The attributes that she misreports most, as in `age: 31 -> 45`."""
     if not user.lying:
         return ""
@@ -103,7 +103,7 @@ def _changes(user: "User") -> str:
     return "; ".join(said) + f"; {changed - _CHANGES_TOLD} more" * int(changed > _CHANGES_TOLD)
 
 
-def _trace_row(user: "User") -> dict[str, Any]:
+def _trace_row(user: User) -> dict[str, Any]:
     population = user.model.population
     return {
         "round": user.model.round,
@@ -119,7 +119,7 @@ def _trace_row(user: "User") -> dict[str, Any]:
     }
 
 
-def collect(model: "Model") -> None:
+def collect(model: Model) -> None:
     """Record the round that has just been served."""
     statistician, world, data = model.statistician, model.world, model.datacollector
     shared: dict[str, Any] = {

@@ -10,10 +10,14 @@ from strategiclasso.world.tabular import TableWorld
 
 
 def without_beta(world: World) -> World:
-    """The world with NaN for β and for every estimate of it, so that no use of them goes unseen."""
+    """The world with NaN for β and for every estimate of it, so that no use of them goes unseen.
+
+    A table's offsets come from its outcomes too, so they are taken for 0.
+    """
     blind = replace(world, beta=np.full(world.p, np.nan))
     if isinstance(blind, TableWorld):
-        return replace(blind, refits=np.full((2, world.p + 1), np.nan))
+        refits = np.full((2, world.p + 1), np.nan)
+        return replace(blind, refits=refits, offset=np.zeros_like(blind.offset))
     return blind
 
 

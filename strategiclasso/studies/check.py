@@ -45,14 +45,14 @@ class Check(Result, Judgement):
     scenario: Scenario
 
     @property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """A row for each group."""
         import pandas as pd
 
         return pd.DataFrame([finding_row(group) for group in self.groups])
 
     @property
-    def lies(self) -> "pd.DataFrame":
+    def lies(self) -> pd.DataFrame:
         """A row for each group and family: its held-out mean gain and standard error."""
         import pandas as pd
 

@@ -21,7 +21,7 @@ class Result:
     command: ClassVar[str]
     """The public function that returns it; its view is the module of that name in `views`."""
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """Its main figure."""
         return _present().figure(self)
 

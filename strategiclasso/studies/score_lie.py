@@ -37,7 +37,7 @@ class LieScore(Result):
     unconverged: int
 
     @property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """Its figures as one row."""
         import pandas as pd
 

@@ -45,7 +45,7 @@ def _inert(cell: object) -> object:
     return cell
 
 
-def csv(frame: "pd.DataFrame") -> str:
+def csv(frame: pd.DataFrame) -> str:
     """A CSV file, without the index."""
     safe = frame.rename(columns=_inert)
     for column in safe.select_dtypes(exclude=["number", "bool"]):

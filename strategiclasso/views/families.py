@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 Row = Mapping[str, Any]
 
 
-def rows(frame: "pd.DataFrame") -> list[Row]:
+def rows(frame: pd.DataFrame) -> list[Row]:
     """A table's rows by column name, each value in its column's own type."""
     return frame.to_dict("records")
 
@@ -44,14 +44,14 @@ def verdict(row: Row) -> str:
     return row["verdict"] + " (uninformative)" * bool(row["uninformative"])
 
 
-def doubts(frame: "pd.DataFrame", whose: str) -> list[Block]:
+def doubts(frame: pd.DataFrame, whose: str) -> list[Block]:
     """Why rows that are undecided can get no certificate."""
     return doubt_blocks(frame[frame["verdict"] == "undecided"].get("doubts", ()), whose)
 
 
-def cautions(frame: "pd.DataFrame") -> list[Block]:
+def cautions(frame: pd.DataFrame) -> list[Block]:
     """What a reader must know before she relies on these rows."""
-    blocks = doubts(frame, "some rows")
+    blocks = doubts(frame, "some rows") if "verdict" in frame else []
     if unconverged := frame["unconverged"].sum():
         blocks.append(Text(f"{unconverged:,} fits did not converge.", "unsure"))
     if "approximate" in frame and frame["approximate"].any():

@@ -65,7 +65,7 @@ class Picture:
     arguments: tuple[object, ...]
     caption: str
 
-    def draw(self) -> "Figure":
+    def draw(self) -> Figure:
         """The figure."""
         with default_style:
             return pkgutil.resolve_name(f"strategiclasso.views.{self.function}")(*self.arguments)
@@ -91,7 +91,7 @@ class Picture:
 class Detail:
     """Blocks for the report alone, which the terminal and notebooks leave out."""
 
-    blocks: Sequence["Block"]
+    blocks: Sequence[Block]
 
 
 Block = Heading | Text | Code | Table | Picture | Detail

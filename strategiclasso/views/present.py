@@ -42,7 +42,7 @@ def _first_picture(result: Any) -> Picture:
     return next(block for block in page(result).flat(detail=True) if isinstance(block, Picture))
 
 
-def figure(result: Any) -> "Figure":
+def figure(result: Any) -> Figure:
     """The first picture of the result's page."""
     return _first_picture(result).draw()
 

@@ -24,7 +24,7 @@ class Panel:
     """The same numbers shuffled: those of a sample's persons, repeated as often as it needs."""
 
     @classmethod
-    def of(cls, person: Ints) -> "Panel":
+    def of(cls, person: Ints) -> Panel:
         """The panel in which row i belongs to `person[i]`."""
         sizes = np.bincount(person)
         ordered = np.sort(sizes)

@@ -42,15 +42,15 @@ class Rows:
     offset: Floats
 
     @classmethod
-    def of(cls, x: Floats) -> "Rows":
+    def of(cls, x: Floats) -> Rows:
         """People who differ in nothing but these attributes."""
         return cls(x, np.ones(x.shape[:-1]), np.zeros(x.shape[:-1]))
 
-    def take(self, places: Ints) -> "Rows":
+    def take(self, places: Ints) -> Rows:
         """The people at these places."""
         return Rows(self.x.take(places, axis=0), self.spread.take(places), self.offset.take(places))
 
-    def put(self, places: slice | tuple[slice, ...], people: "Rows") -> None:
+    def put(self, places: slice | tuple[slice, ...], people: Rows) -> None:
         """Replace those at these places."""
         self.x[places], self.spread[places] = people.x, people.spread
         self.offset[places] = people.offset

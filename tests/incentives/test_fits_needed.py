@@ -16,7 +16,8 @@ def test_a_few_fits_on_a_table_never_rule_out_more(seed):
     table["kind"] = rng.choice(list("abc"), 120)
     result = sl.audit(table, "y", fits=32)
     assert result.verdict == "undecided"
-    assert all(each.judgement.fits_needed for each in result.references)
+    undecided = [r.judgement for r in result.references if r.judgement.verdict == "undecided"]
+    assert undecided and all(each.fits_needed for each in undecided)
     assert "will not help" not in " ".join(str(result).split())
 
 

@@ -172,7 +172,7 @@ def test_an_own_cost_function_matches_the_built_in_one():
     own = scenario.replace({"users.*.cost": lambda r, x: 0.1 * np.sum((r - x) ** 2)})
     (group,) = sl.check(own, fits=8000).groups
     assert_near(group.gain, regret)
-    assert group.regret.upper > group.truthful_loss.mean  # the only upper bound that is left
+    assert group.regret.lower <= regret <= group.regret.upper
     assert not own.reloadable
 
 

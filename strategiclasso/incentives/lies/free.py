@@ -46,7 +46,7 @@ def _with_best_numbers(problem: Problem, moves: Floats) -> Floats:
     best = quadratic.constrained(
         _part(problem, numbers), slope, least, greatest, problem.cost.absolute
     )
-    return levels + best.moves
+    return own_cost.anywhere(problem, levels + best.moves)
 
 
 def _enumerated(limits: Limits) -> bool:
@@ -66,7 +66,7 @@ def _with_levels(problem: Problem) -> Iterator[Floats]:
     for start in starts:
         rounded = problem.moves_to(limits.nearest(problem.x + start * limits.world.scale))
         moves = _with_best_numbers(problem, rounded)
-        yield discrete.choose(problem, limits.menus, moves, or_truth=False)
+        yield own_cost.choose(problem, limits.menus, moves, or_truth=False)
 
 
 class Free(Lie):
@@ -76,15 +76,18 @@ class Free(Lie):
     everything: ClassVar[bool] = True
 
     def proposals(self, problem: Problem) -> Iterator[Floats]:
-        found = _with_levels(problem) if problem.limits.menus else [_relaxed(problem).moves]
-        for moves in found:
-            yield moves if problem.cost.function is None else own_cost.anywhere(problem, moves)
+        if problem.limits.menus:
+            yield from _with_levels(problem)
+        else:
+            yield own_cost.anywhere(problem, _relaxed(problem).moves)
+        if problem.truth_cost.any():  # she may be paying for what she discloses
+            yield problem.moves_to(problem.limits.default)
 
     def ceiling(self, problem: Problem) -> Floats:
         """Unless all reports can be listed, the dual bound with levels relaxed to their range."""
         if _enumerated(problem.limits):
             return super().ceiling(problem)
-        return np.maximum(_relaxed(problem).ceiling, 0.0)
+        return np.maximum(_relaxed(problem).ceiling, 0.0) + problem.truth_cost
 
     def searched(self, limits: Limits) -> bool:
         return bool(limits.menus) and not _enumerated(limits)

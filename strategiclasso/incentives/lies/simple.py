@@ -1,6 +1,7 @@
 """Families with a single dial: opting out, shifting and scaling."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -63,5 +64,13 @@ class Scale(Lie):
             longest = ends.max(axis=0).min(axis=1, where=ray != 0, initial=np.inf)
         length = np.clip(length, shortest, longest)
         if problem.cost.function is not None:
-            length = own_cost.along(problem, ray, np.clip(0.0, shortest, longest), length)
-        yield length[:, None] * ray
+            yield own_cost.along(problem, ray, length, (shortest, longest))
+        else:
+            yield length[:, None] * ray
+
+    def ceiling(self, problem: Problem) -> Floats:
+        """Under a cost function the best factor is searched for, so the function is left out."""
+        if problem.cost.function is None:
+            return super().ceiling(problem)
+        costless = replace(problem, cost=problem.cost.model_copy(update={"function": None}))
+        return super().ceiling(costless) + problem.truth_cost

@@ -78,7 +78,11 @@ class Typist:
             text, name = f"{column.text(cell):.60}", shlex.quote(column.name)
             raise InputError(
                 f"column '{column.name}' holds numbers, but row {self.rows[cell]} has '{text}'"
-                + (f" and {counted(others, 'other cell')} cannot be read either" if others else "")
+                + (
+                    f" and {counted(int(others), 'other cell')} cannot be read either"
+                    if others
+                    else ""
+                )
                 + f"; correct it, or pass --numeric {name} (such cells count as missing), "
                 f"--categorical {name} or --drop {name}"
             )

@@ -23,7 +23,7 @@ REFERENCES = ("flexible", "lasso", "post_lasso")
 class Frame:
     """A copy of a user's DataFrame, which her later changes do not reach."""
 
-    def __init__(self, data: "pd.DataFrame") -> None:
+    def __init__(self, data: pd.DataFrame) -> None:
         from strategiclasso.scenario.table.limits import check_size
 
         check_size(*data.shape)
@@ -31,7 +31,7 @@ class Frame:
 
 
 @functools.lru_cache(maxsize=1)
-def _design(source: Path | Frame, version: object, reading: str) -> "Design":
+def _design(source: Path | Frame, version: object, reading: str) -> Design:
     """Every copy of a scenario shares one design, until its file's `version` changes."""
     from strategiclasso.scenario.table.clean import read_table
     from strategiclasso.scenario.table.design import encode
@@ -83,7 +83,7 @@ class TableOptions(Reading):
         return self
 
     @cached_property
-    def design(self) -> "Design":
+    def design(self) -> Design:
         """The table in numbers. Once read, it travels with these options to other processes."""
         reading = self.model_dump_json(include=set(Reading.model_fields))
         if self.frame:

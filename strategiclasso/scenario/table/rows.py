@@ -53,7 +53,7 @@ def people(columns: Sequence[Column], target: Column, rows: np.ndarray, notes: l
     for skipped, what in ((captions, "text without any number"), (totals, "totals")):
         if skipped.any():
             notes.append(
-                f"Skipped {counted(skipped.sum(), 'row')} of {what} "
+                f"Skipped {counted(int(skipped.sum()), 'row')} of {what} "
                 f"(row {listed(rows[skipped], 3, '')})."
             )
     return kept & ~captions & ~totals

@@ -25,7 +25,7 @@ class _Experience:
     choices: Ints
 
     @classmethod
-    def none(cls, turn: Turn, most: int) -> "_Experience":
+    def none(cls, turn: Turn, most: int) -> _Experience:
         lies = arms(turn.group.lies, turn.limits, turn.x, most, turn.rng)
         count = turn.members.stop - turn.members.start
         mean_loss, rounds = np.zeros((2, count, 1 + len(lies)))

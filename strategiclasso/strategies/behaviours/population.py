@@ -93,7 +93,7 @@ class Population:
             size = np.sqrt(np.einsum("ij,ij->i", moves, moves))
             if (size != self.lie_size[at]).any() or (reports != self.reports[at]).any():
                 self.reports[at], self.lie_size[at] = reports, size
-                self.paid[at] = cost.of(x, moves, scale)
+                self.paid[at] = cost.of(x, moves, self.limits)
                 self.changes += 1
             self.family[at] = np.where(size > 0, family[part], TRUTH)
         self.rounds_held[rows] = self.loss_held[rows] = 0.0

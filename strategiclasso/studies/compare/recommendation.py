@@ -37,7 +37,7 @@ class Contender:
     judgement: Judgement
 
     @classmethod
-    def of(cls, name: str, entered: Scenario, own: Scenario, judgement: Judgement) -> "Contender":
+    def of(cls, name: str, entered: Scenario, own: Scenario, judgement: Judgement) -> Contender:
         """The contender who plays in `entered`, a copy of `own` with another statistician."""
         options = entered.statistician
         spelled = options.model_copy(update={"policy": options.chosen_policy})

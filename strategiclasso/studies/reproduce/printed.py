@@ -17,7 +17,7 @@ CLOSE = 0.15
 """A number agrees with the printed one if it is within this share of it."""
 
 
-def printed() -> "pd.DataFrame":
+def printed() -> pd.DataFrame:
     """A row for each of the 81 cells: table, design, shift, n, p, truth and report."""
     import pandas as pd
 
@@ -25,7 +25,7 @@ def printed() -> "pd.DataFrame":
         return pd.read_csv(file)
 
 
-def beside_printed(tables: "pd.DataFrame") -> "pd.DataFrame":
+def beside_printed(tables: pd.DataFrame) -> pd.DataFrame:
     """Our rows with `printed_truth` and `printed_report`, NaN where the paper has no such cell."""
     theirs = printed().rename(columns={"truth": "printed_truth", "report": "printed_report"})
     return tables.merge(theirs, how="left", on=["table", "design", "shift", "n", "p"])
@@ -46,7 +46,7 @@ class Agreement:
     """The cells in which the paper's lie loses more than the truth."""
 
     @classmethod
-    def of(cls, tables: "pd.DataFrame") -> "Agreement":
+    def of(cls, tables: pd.DataFrame) -> Agreement:
         """The agreement of rows that `beside_printed` has completed."""
         ours = tables[["truth", "report"]].to_numpy()
         errors = np.abs(ours / tables[["printed_truth", "printed_report"]].to_numpy() - 1)

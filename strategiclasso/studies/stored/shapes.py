@@ -170,7 +170,7 @@ class Table:
     def __init__(self, *columns: str, others: str = "") -> None:
         self.columns, self.others = columns, re.compile(others, re.DOTALL)
 
-    def write(self, frame: "pd.DataFrame") -> dict[str, Any]:
+    def write(self, frame: pd.DataFrame) -> dict[str, Any]:
         import pandas as pd
 
         columns = [
@@ -183,7 +183,7 @@ class Table:
         ]
         return {"$columns": columns}
 
-    def read(self, saved: Any) -> "pd.DataFrame":
+    def read(self, saved: Any) -> pd.DataFrame:
         import pandas as pd
 
         check_keys(expect(saved, dict), ["$columns"])

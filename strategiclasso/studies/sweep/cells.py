@@ -31,7 +31,7 @@ class Work:
     grid: Grid
     rounds: bool
     fits: int | None
-    _tables: dict[str, tuple["Design", str]] = field(default_factory=dict)
+    _tables: dict[str, tuple[Design, str]] = field(default_factory=dict)
     """Each table that `inputs` has read, with a digest of its content. They travel to workers."""
 
     def inputs(self, scenario: Scenario) -> dict[str, Any]:
@@ -67,7 +67,7 @@ class Work:
             return f"{kind}: {error}".removesuffix(": ")
 
 
-def _content(design: "Design") -> str:
+def _content(design: Design) -> str:
     import joblib
 
     return joblib.hash([design.known, design.y, design.persons, repr(design.fields)], "sha1")

@@ -50,7 +50,7 @@ class Store:
             saved = json.loads((self.folder / f"{key}.json").read_text(encoding="utf-8"))
             whole = saved["digest"] == _digest(key + json.dumps(saved["cell"]))
             return schema.read(saved["cell"]) if whole else None
-        except (OSError, ValueError, KeyError, TypeError):
+        except OSError, ValueError, KeyError, TypeError:
             return None
 
     def write(self, key: str, rows: Rows) -> None:

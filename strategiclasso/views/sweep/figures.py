@@ -69,7 +69,7 @@ def _panels(
     for spare in panels[len(parts) :]:
         spare.remove()
     for panel, ((group, *values), _) in zip(panels, parts, strict=False):
-        names = [group] * (len(groups) > 1) + list(map(summary.setting, keys, values))
+        names = [group] * (len(groups) > 1) + list(map(summary.setting, keys, values, strict=True))
         panel.set_title(", ".join(map(_label, names)), loc="left", fontsize=11)
         panel.set_xlabel(plain(summary.name(summary.along)))
     return figure, [(panel, points) for panel, (_, points) in zip(panels, parts, strict=False)]

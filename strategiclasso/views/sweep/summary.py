@@ -27,7 +27,7 @@ class Summary:
     """A row for each point and group, in the grid's order."""
 
     @classmethod
-    def of(cls, sweep: Sweep) -> "Summary":
+    def of(cls, sweep: Sweep) -> Summary:
         """Pool the replicates that did not fail."""
         table = sweep.table
         stake = table["stake"].where(table["stake"] > 0)
