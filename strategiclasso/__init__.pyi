@@ -1,6 +1,4 @@
 from .estimation import Estimator as Estimator
-from .estimation import Policy as Policy
-from .estimation.regressor import PolicyRegressor as PolicyRegressor
 from .incentives.lies import Lie as Lie
 from .runtime.cluster import cluster as cluster
 from .runtime.errors import InputError as InputError
@@ -8,7 +6,9 @@ from .scenario.scenario import Scenario as Scenario
 from .simulation.agents import Statistician as Statistician
 from .simulation.agents import User as User
 from .simulation.model import Model as Model
+from .strategies import Policy as Policy
 from .strategies.behaviours import Behaviour as Behaviour
+from .strategies.regressor import PolicyRegressor as PolicyRegressor
 from .studies.audit import audit as audit
 from .studies.check import check as check
 from .studies.compare import compare as compare

@@ -10,6 +10,7 @@ import click
 import strategiclasso as sl
 from strategiclasso.cli.common import Common, common_options, fits_option, gate_option
 from strategiclasso.runtime.errors import InputError
+lazy from strategiclasso.runtime.syntax import parse_value
 
 
 def _names(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str]:
@@ -46,10 +47,14 @@ def _cost(text: str | None) -> dict[str, float] | None:
         ) from None
 
 
+def _tolerance(text: str | None) -> Any:
+    return text and parse_value(f"{{{text.strip('{} ')}}}" if "=" in text else text)
+
+
 @click.command("audit")
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--target", required=True, metavar="COLUMN", help="What the model predicts.")
-@click.option("--estimator", default="lasso", show_default=True, help="What it fits.")
+@click.option("--estimator", help="What it fits.  [default: lasso]")
 @click.option("--policy", help="How it chooses λ.  [default: cv]")
 @_columns("--lock", "Fields that are verified, so cannot be misreported.")
 @_columns("--drop", "Columns that nobody knows before the outcome.")
@@ -75,7 +80,11 @@ def _cost(text: str | None) -> dict[str, float] | None:
     help="What a lie of one standard deviation costs, in squared units of the target; or "
     "quadratic=C2,absolute=C1.",
 )
-@click.option("--tolerance", type=float, help="As a share of the stake.  [default: 0.01]")
+@click.option(
+    "--tolerance",
+    metavar="T",
+    help="A share of the stake; or of_loss=0.1, or absolute=500.  [default: 0.01]",
+)
 @click.option("--missing", multiple=True, metavar="TEXT", help="A value that means missing.")
 @click.option("--separator", metavar="CHAR", help="Between cells; also tab or space.")
 @click.option("--decimal", metavar="[.|,]", help="The decimal mark.")
@@ -91,6 +100,7 @@ def command(common: Common, file: Path, gate: bool, **options: Any) -> None:
     FILE is a CSV, TSV, Excel or Parquet file. COLUMNS are separated by commas, or the option is
     repeated; a name that holds a comma goes in double quotes.
     """
+    options["tolerance"] = _tolerance(options["tolerance"])
     options |= {"bounds": _bounds(options["bounds"]), "cost": _cost(options["cost"])}
     result = common.carry_out("audit", lambda: sl.audit(file, changes=common.changes, **options))
     if gate and not result.passes_gate:

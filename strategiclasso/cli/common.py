@@ -5,13 +5,15 @@ import itertools
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from strategiclasso.runtime.errors import InputError
+lazy from strategiclasso.runtime.syntax import parse_value
+lazy from strategiclasso.scenario import keys
 
 if TYPE_CHECKING:
     from strategiclasso.scenario.scenario import Scenario
@@ -43,6 +45,8 @@ _OPTIONS = [
     click.option("--json", "as_json", is_flag=True, help="Print one JSON document instead."),
 ]
 
+_SHARED = ("settings", "seed", "jobs", "scheduler", "out", "as_json")
+
 fits_option = click.option("--fits", type=int, metavar="N", help="Run exactly N fits a prior.")
 gate_option = click.option(
     "--gate", is_flag=True, help="Exit with 1 unless truth is an equilibrium of a useful model."
@@ -59,11 +63,9 @@ def split_setting(setting: str, option: str) -> tuple[str, str]:
 
 def _claimed(folder: Path) -> bool:
     try:
-        folder.mkdir(parents=True)
+        folder.mkdir()
     except FileExistsError:
         return False
-    except OSError as error:
-        raise InputError(f"cannot write results to {folder}: {error.strerror}; use --out") from None
     return True
 
 
@@ -73,7 +75,12 @@ def _new_folder(command: str) -> Iterator[Path]:
     name = f"{command}-{time.strftime('%Y%m%d-%H%M%S')}"
     parent, first = Path("results"), not Path("results").exists()
     paths = (parent / (f"{name}-{k}" if k > 1 else name) for k in itertools.count(1))
-    folder = next(filter(_claimed, paths))
+    try:
+        parent.mkdir(exist_ok=True)
+        folder = next(filter(_claimed, paths))
+    except OSError as error:
+        cause = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(f"cannot write results to {parent}: {cause}; use --out") from None
     try:
         yield folder
     finally:
@@ -93,15 +100,30 @@ class Common:
     scheduler: str | None
     out: Path | None
     as_json: bool
+    inputs: tuple[Path, ...] = ()
+    """The files that the command reads, and that its result must not replace."""
 
     @property
     def changes(self) -> dict[str, Any]:
         """What `--set` and `--seed` change in a scenario."""
-        from strategiclasso.runtime.syntax import parse_value
+        changes: dict[str, Any] = {}
+        for setting in self.settings:
+            key, text = split_setting(setting, "--set")
+            if changes.setdefault(key, value := parse_value(text)) not in (value,):
+                raise InputError(f"--set gives {key} two values; leave one of them out")
+        if self.seed is not None and changes.setdefault("seed", self.seed) != self.seed:
+            raise InputError("--seed and --set seed disagree; leave one of them out")
+        return changes
 
-        pairs = (split_setting(setting, "--set") for setting in self.settings)
-        changes = {key: parse_value(value) for key, value in pairs}
-        return changes if self.seed is None else changes | {"seed": self.seed}
+    def refuse_also(self, key: str, option: str) -> None:
+        """Refuse a change that would be lost, since `option` sets this key."""
+        for setting in keys.settings_of(self.changes):
+            if keys.Setting.of(key, None).covers(setting):
+                given = "--seed" if self.seed is not None and key == "seed" else "--set"
+                raise InputError(
+                    f"{option} would override {setting.source}, which {given} gives; leave one "
+                    "of them out"
+                )
 
     def scenario(self, source: str) -> Scenario:
         """The scenario at this path or of this name, with the changes made."""
@@ -122,7 +144,7 @@ class Common:
 
         display = terminal.TerminalProgress()
         with nullcontext(self.out) if self.out else _new_folder(command) as folder:
-            present.check_folder(command, folder)
+            present.check_folder(command, folder, self.inputs)
             engine = nullcontext() if self.scheduler is None else cluster(self.scheduler)
             with progress.shown_on(display), parallel.workers(self.jobs), engine:
                 result = compute(folder)
@@ -150,8 +172,13 @@ def common_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def gathered(**values: Any) -> None:
-        shared = {name: values.pop(name) for name in Common.__dataclass_fields__}
-        command(Common(**shared), **values)
+        shared = {name: values.pop(name) for name in _SHARED}
+        common = Common(**shared)
+        if values.get("fits") is not None:
+            common.refuse_also("budget", "--fits")
+        # A saved scenario that is run again as it stands is saved again as the same scenario.
+        read = values.get("file"), values.get("scenario") if common.changes else None
+        command(replace(common, inputs=tuple(Path(each) for each in read if each)), **values)
 
     decorated: Callable[..., None] = gathered
     for option in reversed(_OPTIONS):

@@ -13,6 +13,9 @@ from strategiclasso.cli.common import Common, common_options
 @common_options
 def command(common: Common, scenario: str, replicates: int | None, trace: int | None) -> None:
     """Play the rounds, and say whether telling the truth is an equilibrium."""
+    for key, value in (("replicates", replicates), ("trace", trace)):
+        if value is not None:
+            common.refuse_also(key, f"--{key}")
     common.carry_out(
         "run", lambda: sl.run(common.scenario(scenario), replicates=replicates, trace=trace)
     )

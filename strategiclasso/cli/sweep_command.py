@@ -53,7 +53,10 @@ def command(
     from strategiclasso.studies.sweep.store import CELLS
 
     def compute(folder: Path) -> Any:
-        base, varied = common.scenario(scenario), _varied(vary)
+        varied = _varied(vary)
+        for key in varied:
+            common.refuse_also(key, "--vary")
+        base = common.scenario(scenario)
         return sl.sweep(
             base, varied, replicates=replicates, rounds=rounds, fits=fits, store=folder / CELLS
         )

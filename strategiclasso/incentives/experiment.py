@@ -1,6 +1,6 @@
 """The statistician's whole procedure as users imagine it: draw β, draw a sample, fit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from strategiclasso.estimation import Fits, Fitter
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.engines import checkpoint
 from strategiclasso.runtime.seeds import Seed, stream
-from strategiclasso.world import Prior, Rows, World
+from strategiclasso.world import Attributes, Prior, Rows, World
 from strategiclasso.world.tails import Oversampling, Tail
 
 _BATCH_NUMBERS = 1 << 19  # numbers in the samples that are drawn and fitted in one call
@@ -29,11 +29,14 @@ class Batch(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Feedback:
-    """A share of each sample's rows are users, who appear with their reports."""
+    """A share of each sample's rows are users, who appear with their reports.
+
+    Without `users` and `reports`, they are honest, and drawn afresh from the world's users.
+    """
 
     share: float
-    users: Rows
-    reports: Floats
+    users: Rows | None = None
+    reports: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +58,23 @@ class Experiment:
         return 0 if self.feedback is None else round(self.feedback.share * self.n)
 
     @property
-    def _tails(self) -> tuple[Tail | None, Tail | None]:
-        """The heavy tails of the attributes that are drawn afresh, and of the noise."""
-        attributes = self.world.attributes.heavy_tail if self._fed < self.n else None
-        return attributes, self.world.noise.heavy_tail
+    def _sources(self) -> list[tuple[Attributes, slice]]:
+        """The distributions from which a sample's rows are drawn afresh, each with its rows."""
+        fed = self._fed
+        sources = [(self.world.attributes, slice(fed, None))] if fed < self.n else []
+        if fed and self.feedback and self.feedback.users is None:
+            sources.append((self.world.new_users, slice(fed)))
+        return sources
+
+    @property
+    def finite(self) -> bool:
+        """Whether a sample's attributes have finitely many values."""
+        return all(source.finite for source, _ in self._sources)
+
+    @property
+    def _tails(self) -> list[Tail | None]:
+        """The heavy tail of each source of rows, and last that of the noise."""
+        return [*(source.heavy_tail for source, _ in self._sources), self.world.noise.heavy_tail]
 
     @property
     def rarest(self) -> float:
@@ -66,34 +82,40 @@ class Experiment:
 
         That is a discrete value, or a far value in one given column, or on one given kind of row.
         """
-        world, (of_attributes, of_noise) = self.world, self._tails
-        chances = [1.0, self.n * min(world.noise.rarest, world.attributes.rarest)]
-        share = 0.25 if of_attributes and of_noise else 0.5
-        if of_attributes:
+        world, (*of_attributes, of_noise) = self.world, self._tails
+        rarest_row = min((source.rarest for source, _ in self._sources), default=1.0)
+        chances = [1.0, self.n * min(world.noise.rarest, rarest_row)]
+        share = 0.5 / max(sum(tail is not None for tail in self._tails), 1)
+        if any(of_attributes):
             chances.append(share / world.p)
         if of_noise:
-            chances.append(share * world.attributes.rarest)
+            chances.append(share * rarest_row)
         return min(chances)
 
     def _drawn(
-        self, rng: np.random.Generator, coefficients: Floats, tails: tuple[Tail | None, Tail | None]
+        self, rng: np.random.Generator, coefficients: Floats, tails: Sequence[Tail | None]
     ) -> tuple[Floats, Floats, Floats]:
-        count, fed = len(coefficients), self._fed
+        count, fed, feedback = len(coefficients), self._fed, self.feedback
         rows, mixture = self.world.draw_rows(rng, count, self.n), Oversampling(rng, count, tails)
-        mixture.redraw(0, rows.x[:, fed:])
-        if self.feedback is not None:
-            picks = rng.integers(len(self.feedback.users.x), size=(count, fed))
-            rows.put(np.s_[:, :fed], self.feedback.users.take(picks))
+        reports = None
+        if feedback and feedback.users and feedback.reports is not None:
+            picks = rng.integers(len(feedback.users.x), size=(count, fed))
+            rows.put(np.s_[:, :fed], feedback.users.take(picks))
+            reports = feedback.reports[picks]
+        elif fed:
+            rows.x[:, :fed] = self.world.new_users.draw(rng, (count, fed), self.world.p)
+        for place, (_, part) in enumerate(self._sources):
+            mixture.redraw(place, rows.x[:, part])
         noise = self.world.draw_noise(rng, rows)
-        mixture.redraw(1, noise)
+        mixture.redraw(len(tails) - 1, noise)
         y = self.world.signal(rows, coefficients) + noise
-        if self.feedback is not None:
-            rows.x[:, :fed] = self.feedback.reports[picks]
+        if reports is not None:
+            rows.x[:, :fed] = reports
         return rows.x, y, mixture.weights
 
     def sample(self, rng: np.random.Generator, coefficients: Floats) -> tuple[Floats, Floats]:
         """One sample for each coefficient vector: x (B, n, p) as reported, and y (B, n)."""
-        return self._drawn(rng, coefficients, (None, None))[:2]
+        return self._drawn(rng, coefficients, [None] * len(self._tails))[:2]
 
     def _beliefs(self, prior: Prior, count: int, seed: Seed) -> Iterator[Floats]:
         beliefs = stream(*seed, "beliefs")

@@ -9,6 +9,7 @@ from strategiclasso.incentives.estimate import Estimate, Interval
 from strategiclasso.incentives.game import Game
 from strategiclasso.incentives.moments import Moments
 from strategiclasso.incentives.regret import UNION, Bracket
+from strategiclasso.incentives.tolerance import is_estimated, threshold_of
 from strategiclasso.incentives.validity import validity
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.decisions import decision
@@ -40,6 +41,8 @@ class Finding:
     verdict: Verdict
     fits: int
     stake: float
+    threshold: float
+    """The tolerance, in units of loss."""
     truthful_loss: Estimate
     regret: Interval
     approximate: bool
@@ -52,7 +55,7 @@ class Finding:
     gain: Estimate
     """Its held-out mean gain."""
     share_gaining: float
-    """The share of users who gain more than tolerance × stake by it."""
+    """The share of users who gain more than the threshold by it."""
     example: Example | None
     """The median one of those users."""
     uninformative: bool
@@ -110,18 +113,25 @@ def _median_gainer(evidence: Bracket, gains: Floats, threshold: float) -> Exampl
     return example(evidence, user, float(gains[user]))
 
 
-def finding(evidence: Bracket, game: Game, *, certifiable: bool) -> Finding:
-    """Read a bracket. `certifiable` says that there are fits enough to call an equilibrium."""
+def finding(evidence: Bracket, game: Game, *, certifiable: bool, loss_risk: float) -> Finding:
+    """Read a bracket. `certifiable` says that there are fits enough to call an equilibrium.
+
+    Where the threshold is a share of the truthful loss, regret must clear its bounds, which fail
+    with a chance of `loss_risk`.
+    """
     world, plan, users = game.world, evidence.plan, evidence.users
     stake = plan.group.prior.stake(world)
-    threshold = game.tolerance * stake
+    loss, margin = evidence.truthful_loss.mean, evidence.truthful_loss.margin(loss_risk / 2)
+    least, threshold, most = (
+        threshold_of(game.tolerance, stake, each) for each in (loss - margin, loss, loss + margin)
+    )
     fits = Moments.pool([plan.moments, evidence.held_out])
     valid = validity(fits, game, plan.group, threshold)
     regret = Interval(evidence.regret.lower, evidence.regret.upper + valid.allowance)
     verdict: Verdict = "undecided"
-    if regret.lower > threshold:
+    if regret.lower > most and (valid.holds or not is_estimated(game.tolerance)):
         verdict = "not_equilibrium"
-    elif regret.upper <= threshold and certifiable and valid.holds and not game.doubts:
+    elif regret.upper <= least and certifiable and valid.holds and not game.doubts:
         verdict = "equilibrium"
     spread = np.vdot(fits.curvature, world.user_covariance)
     gains = plan.gains(users, evidence.moves, evidence.held_out)
@@ -131,6 +141,7 @@ def finding(evidence: Bracket, game: Game, *, certifiable: bool) -> Finding:
         verdict=verdict,
         fits=fits.count,
         stake=stake,
+        threshold=threshold,
         truthful_loss=evidence.truthful_loss,
         regret=regret,
         approximate=not valid.holds,

@@ -9,6 +9,7 @@ from strategiclasso.incentives.costs import Cost
 from strategiclasso.incentives.experiment import Experiment
 from strategiclasso.incentives.lies import Free, Hide, Lie, OptOut, Scale
 from strategiclasso.incentives.limits import Limits
+from strategiclasso.incentives.tolerance import Tolerance
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Chosen
 from strategiclasso.runtime.options import Options
@@ -55,7 +56,7 @@ class Game:
     experiment: Experiment
     limits: Limits
     groups: tuple[Group, ...]
-    tolerance: float
+    tolerance: Tolerance
     seed: int
     doubts: tuple[str, ...] = ()
     """Why this game can get no certificate, in whole sentences. A lie that pays still counts."""

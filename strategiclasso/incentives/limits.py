@@ -15,6 +15,7 @@ from strategiclasso.runtime.arrays import Bools, Floats
 from strategiclasso.runtime.errors import InputError, nearest
 from strategiclasso.runtime.options import Options
 from strategiclasso.world import Attribute, World
+from strategiclasso.world.attributes import Binary
 from strategiclasso.world.tabular import TableWorld
 
 _SLACK = 1e-9  # standard deviations by which rounding may miss a bound or a level
@@ -125,12 +126,28 @@ def _named(world: World, name: str, key: str) -> Attribute:
     raise InputError(f"reports.{key}: there is no attribute '{name}'; {hint}")
 
 
+def _occurring(
+    world: World, field: Attribute, domain: str, low: float, high: float
+) -> Floats | None:
+    """The values within the bounds or, for a range, its two ends."""
+    values = world.occurring(field.columns.start)
+    if values is None:
+        return None
+    if domain != "values":
+        values = np.array([values[0], values[-1], *np.clip([low, high], values[0], values[-1])])
+    values = values[(values >= low) & (values <= high)]
+    if not len(values):
+        raise InputError(f"reports.bounds: no value of '{field.name}' is within its bounds")
+    return values[:, None]
+
+
 class Reports(Options):
     """Limits on every family of lies."""
 
     domain: Literal["any", "range", "values"] | None = None
     """Any number, those within the population's range, or only those that occur in it. The
-    default is `any` in a synthetic world and `range`, for numbers without `bounds`, in a table."""
+    default is `values` for `binary` users, `any` in other synthetic worlds and, in a table,
+    `range` for numbers without `bounds`."""
     default: Literal["zero", "typical"] | None = None
     """What the statistician sees of a withheld attribute: `zero`, the default in a synthetic
     world, or `typical` (the mean; the mode for levels and 0/1), the default in a table."""
@@ -152,29 +169,18 @@ class Reports(Options):
                 raise InputError(f"reports.bounds: '{name}' has levels, so it takes no bounds")
             lower[field.columns], upper[field.columns] = bounds
         menus = []
+        chosen = self.domain or ("values" if isinstance(world.new_users, Binary) else None)
         for field in world.fields:
             at, values = field.columns, field.levels
-            domain = self.domain or ("range" if table and field not in bounded else "any")
+            domain = chosen or ("range" if table and field not in bounded else "any")
             if values is None and domain != "any":
-                values = self._occurring(world, field, lower[at][0], upper[at][0])
+                values = _occurring(world, field, domain, lower[at][0], upper[at][0])
             if values is not None:
                 lower[at], upper[at] = values.min(axis=0), values.max(axis=0)
-                if movable[at].all() and (field.levels is not None or self.domain == "values"):
+                if movable[at].all() and (field.levels is not None or domain == "values"):
                     menus.append(Menu(at, values))
         typical = self.default == "typical" or (table and self.default is None)
         default = np.clip(world.typical if typical else 0.0, lower, upper)
         for menu in menus:
             default[menu.columns] = menu.nearest(default[None])[0]
         return Limits(world, default, lower, upper, movable, tuple(menus))
-
-    def _occurring(self, world: World, field: Attribute, low: float, high: float) -> Floats | None:
-        """The values within the bounds or, for a range, its two ends."""
-        values = world.occurring(field.columns.start)
-        if values is None:
-            return None
-        if self.domain != "values":
-            values = np.array([values[0], values[-1], *np.clip([low, high], values[0], values[-1])])
-        values = values[(values >= low) & (values <= high)]
-        if not len(values):
-            raise InputError(f"reports.bounds: no value of '{field.name}' is within its bounds")
-        return values[:, None]

@@ -70,7 +70,7 @@ def validity(fits: Moments, game: Game, group: Group, threshold: float) -> Valid
     elif fits.count >= _FITS_FOR_A_SHAPE and pareto.is_heavy(fits.largest):
         # Among finitely many rows the tail ends, as at the samples that lack a small category.
         unseen = _UNSEEN_FITS * float(fits.largest[-1]) / fits.count
-        ends = game.world.attributes.finite and group.prior.light_tailed
+        ends = game.experiment.finite and group.prior.light_tailed
         if unseen <= threshold * (1.0 if ends else _ROUNDING):
             allowance = unseen
         else:

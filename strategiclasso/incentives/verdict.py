@@ -1,4 +1,4 @@
-"""The verdict: is every group's regret at most tolerance × stake?
+"""The verdict: is every group's regret within the tolerance?
 
 Fits are doubled until the brackets decide or the budget is spent. The 5% risk is shared equally
 among the groups and among all the looks that the budget allows.
@@ -21,6 +21,7 @@ from strategiclasso.incentives.regret import (
     bracket,
     optimum,
 )
+from strategiclasso.incentives.tolerance import Tolerance, is_estimated
 from strategiclasso.incentives.validity import HEAVY_LOSSES, MOST_FITS, fits_for_rare
 from strategiclasso.runtime import progress
 from strategiclasso.runtime.decisions import decision
@@ -29,6 +30,7 @@ from strategiclasso.runtime.seeds import Seed
 
 FEWEST_FITS = 32
 FITS_TO_CERTIFY = 2000
+_RISK_ON_THE_LOSS = 0.2  # the share of the risk, where the tolerance is a share of the loss
 _A_FRESH_LOOK = 16  # times the fits: an interval a quarter as wide
 
 
@@ -38,7 +40,7 @@ class Judgement:
 
     verdict: Verdict
     n: int
-    tolerance: float
+    tolerance: Tolerance
     groups: tuple[Finding, ...]
     fits_needed: int | None = None
     """If undecided: roughly the fits in all that may decide, or None if more will not help."""
@@ -87,9 +89,12 @@ def assess(
     blocks: list[Moments], game: Game, group: Group, risk: float, seed: Seed
 ) -> tuple[Finding, Bracket]:
     """One group's finding, and the bracket behind it, from blocks of fits under its prior."""
-    evidence = bracket(blocks, game, group, risk, seed)
+    loss_risk = risk * _RISK_ON_THE_LOSS
+    regret_risk = risk - loss_risk if is_estimated(game.tolerance) else risk
+    evidence = bracket(blocks, game, group, regret_risk, seed)
     fits = sum(block.count for block in blocks)
-    return finding(evidence, game, certifiable=fits >= FITS_TO_CERTIFY), evidence
+    found = finding(evidence, game, certifiable=fits >= FITS_TO_CERTIFY, loss_risk=loss_risk)
+    return found, evidence
 
 
 def overall(findings: list[Finding]) -> Verdict:
@@ -105,9 +110,9 @@ def _is_barred(found: Finding) -> bool:
     return any(doubt != HEAVY_LOSSES for doubt in found.doubts)
 
 
-def _is_open(found: Finding, game: Game) -> bool:
+def _is_open(found: Finding) -> bool:
     """Whether more fits could change the verdict. If barred, only a lie that pays would."""
-    within = found.regret.upper <= game.tolerance * found.stake
+    within = found.regret.upper <= found.threshold
     return found.verdict == "undecided" and not (_is_barred(found) and within)
 
 
@@ -125,7 +130,7 @@ def _fits_needed(found: Finding, evidence: Bracket, game: Game) -> int | None:
     That rests on point estimates. Where it finds no end, more fits are called useless only if the
     bounds are known to stop on either side of the tolerance.
     """
-    group, threshold = evidence.plan.group, game.tolerance * found.stake
+    group, threshold = evidence.plan.group, found.threshold
     pooled = Moments.pool([evidence.plan.moments, evidence.held_out])
     ceiling, on_all_fits = evidence.ceiling.mean, optimum(pooled, evidence.basis, game, group)
     limit = on_all_fits - max(ceiling - on_all_fits, 0.0) / (BATCHES - 1)
@@ -186,7 +191,7 @@ def judgements(
                 else:
                     results[index] = replace(results[twin][0], name=group.name), results[twin][1]
         findings = [found for found, _ in results.values()]
-        undecided = [index for index in pending if _is_open(findings[index], game)]
+        undecided = [index for index in pending if _is_open(findings[index])]
         pending = pending if in_step else undecided
         verdict, wanted = overall(findings), None
         if verdict == "undecided" and (in_step or total == looks[-1]):

@@ -1,10 +1,11 @@
-"""Result folders, written whole or not at all."""
+"""Result folders, written whole or not at all. Only files that are ours to lose are replaced."""
 
+import hashlib
 import json
 import os
 import tempfile
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,37 +13,60 @@ from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.interrupts import uninterrupted
 
 MANIFEST = "manifest.json"
-"""Lists a result's files, so that a later result replaces those and no others."""
+"""Lists a result's files and their digests, so that a later result replaces those and no others."""
+
+_SAVING = 2.0  # seconds by which a file may seem younger than the manifest that was saved with it
 
 
-def _earlier_files(folder: Path) -> set[str]:
+def _manifest(folder: Path) -> dict[str, Any]:
+    """That of the earlier result in the folder; empty if there is none."""
     try:
         manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
         if "strategiclasso" in manifest["versions"]:
-            return {MANIFEST, *(Path(name).name for name in manifest["files"])}
+            return manifest | {"files": {Path(name).name for name in manifest["files"]}}
     except OSError, ValueError, KeyError, TypeError:
         pass
-    return set()
+    return {}
 
 
-def check_writable(folder: Path, names: Iterable[str]) -> None:
-    """Refuse a folder that cannot be written, or where a file that is no result would be lost."""
-    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _why_kept(path: Path, manifest: Mapping[str, Any], inputs: Iterable[Path]) -> str | None:
+    """Why a file must be neither replaced nor deleted, if there is a reason."""
+    if not path.exists() or (manifest and path.name == MANIFEST):
+        return None
+    if any(each.exists() and path.samefile(each) for each in inputs):
+        return "is an input of this command"
+    if path.name not in manifest.get("files", ()) or not path.is_file():
+        return "is not part of an earlier result"
+    if "sha256" in manifest:
+        changed = _digest(path.read_bytes()) not in manifest["sha256"].get(path.name, ())
+    else:  # format 1 has no digests
+        changed = path.stat().st_mtime > path.with_name(MANIFEST).stat().st_mtime + _SAVING
+    return "has changed since it was written" if changed else None
+
+
+def check_writable(folder: Path, names: Iterable[str], inputs: Collection[Path] = ()) -> None:
+    """Refuse a folder that cannot be written, or where something of the user's would be lost."""
+    places = folder, *folder.absolute().parents
+    existing = next(path for path in places if path.exists(follow_symlinks=False))
     if not existing.is_dir():
         raise InputError(f"cannot write results to {folder}: {existing} is not a folder")
     if not os.access(existing, os.W_OK | os.X_OK):
         raise InputError(f"cannot write results to {folder}: {existing} is not writable")
-    for name in sorted({MANIFEST, *names} - _earlier_files(folder)):
-        if (folder / name).exists():
+    manifest = _manifest(folder)
+    for name in sorted({MANIFEST, *names}):
+        if reason := _why_kept(folder / name, manifest, inputs):
             raise InputError(
-                f"{folder / name} is not part of an earlier result and would be overwritten; "
-                "choose another folder"
+                f"{folder / name} {reason} and would be overwritten; choose another folder"
             )
 
 
-def _write(path: Path, content: str | bytes) -> None:
+def _write(path: Path, content: bytes) -> None:
     with path.open("wb") as file:
-        file.write(content.encode() if isinstance(content, str) else content)
+        file.write(content)
         file.flush()
         os.fsync(file.fileno())
 
@@ -51,25 +75,39 @@ def write_file(path: Path, content: str) -> None:
     """Write or replace one file, whole or not at all."""
     staged = path.with_name(f".writing-{uuid.uuid4().hex}")
     try:
-        _write(staged, content)
+        _write(staged, content.encode())
         staged.replace(path)
     finally:
         staged.unlink(missing_ok=True)
 
 
-def write_folder(folder: Path, files: Mapping[str, str | bytes], about: Mapping[str, Any]) -> None:
+def write_folder(
+    folder: Path,
+    files: Mapping[str, str | bytes],
+    about: Mapping[str, Any],
+    inputs: Collection[Path] = (),
+) -> None:
     """Replace the result in `folder`. Every file is complete on disk before any is moved in."""
-    check_writable(folder, files)
-    outdated = _earlier_files(folder) - {MANIFEST, *files}
+    check_writable(folder, files, inputs)
+    contents = {name: c.encode() if isinstance(c, str) else c for name, c in files.items()}
+    earlier = _manifest(folder)
+    old = {
+        name: [_digest(path.read_bytes())]
+        for name in earlier.get("files", ())
+        if (path := folder / name).exists() and not _why_kept(path, earlier, inputs)
+    }
+    new = {name: [_digest(content)] for name, content in contents.items()}
 
-    def manifest(names: Iterable[str], complete: bool) -> str:
-        return json.dumps({**about, "complete": complete, "files": sorted(names)}, indent=2) + "\n"
+    def manifest(digests: Mapping[str, list[str]], complete: bool) -> bytes:
+        listing = {"complete": complete, "files": sorted(digests), "sha256": digests}
+        return (json.dumps({**about, **listing}, indent=2) + "\n").encode()
 
-    # A first manifest claims every file, so that a save which is killed can be done again.
+    # A first manifest claims both versions of every file, so that a killed save can be done again.
+    either = {name: old.get(name, []) + new.get(name, []) for name in old | new}
     moves = [
-        (MANIFEST, manifest({*files, *outdated}, complete=False)),
-        *files.items(),
-        (MANIFEST, manifest(files, complete=True)),
+        (MANIFEST, manifest(either, complete=False)),
+        *contents.items(),
+        (MANIFEST, manifest(new, complete=True)),
     ]
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -79,7 +117,7 @@ def write_folder(folder: Path, files: Mapping[str, str | bytes], about: Mapping[
             with uninterrupted():
                 for place, (name, _) in enumerate(moves):
                     Path(staging, str(place)).replace(folder / name)
-                for name in outdated:
+                for name in old.keys() - new.keys():
                     (folder / name).unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot write results to {folder}: {error.strerror}") from None

@@ -34,8 +34,8 @@ class GroupOptions(Group):
     """The gain that a lie must exceed, as a share of the stake; the tolerance if left out. With
     `[lowest, highest]`, each user has her own, drawn uniformly."""
 
-    def efforts(self, rng: np.random.Generator, tolerance: float) -> Floats:
-        """Each user's effort, as a share of the stake."""
+    def efforts(self, rng: np.random.Generator, stake: float, threshold: float) -> Floats:
+        """Each user's effort, in units of loss."""
         if isinstance(self.effort, list):
-            return rng.uniform(self.effort[0], self.effort[1], self.count)
-        return np.full(self.count, tolerance if self.effort is None else self.effort)
+            return stake * rng.uniform(self.effort[0], self.effort[1], self.count)
+        return np.full(self.count, threshold if self.effort is None else stake * self.effort)

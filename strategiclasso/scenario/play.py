@@ -29,3 +29,8 @@ class PlayOptions(Options):
     counted from 0 through the groups in order."""
     events: list[Annotated[Event, Chosen]] = Field([], max_length=MOST_EVENTS)
     """What happens at the start of some rounds."""
+
+    @property
+    def switches_estimator(self) -> bool:
+        """Whether an event gives the statistician another estimator."""
+        return any("estimator" in event.changes for event in self.events)

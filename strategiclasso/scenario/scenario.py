@@ -1,16 +1,18 @@
 """A scenario: everything that a user can set, validated, and assembled into a game."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, Field, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, field_validator, model_validator
 
+from strategiclasso.estimation import Policy
 from strategiclasso.incentives.costs import Cost
-from strategiclasso.incentives.experiment import Experiment
+from strategiclasso.incentives.experiment import Experiment, Feedback
 from strategiclasso.incentives.game import Game
 from strategiclasso.incentives.limits import Reports
+from strategiclasso.incentives.tolerance import Tolerance, checked_tolerance
 from strategiclasso.incentives.verdict import FEWEST_FITS, MOST_FITS
 from strategiclasso.runtime import progress
 from strategiclasso.runtime.errors import InputError
@@ -22,6 +24,7 @@ from strategiclasso.scenario.play import PlayOptions
 from strategiclasso.scenario.statistician import StatisticianOptions
 from strategiclasso.scenario.table.options import TableOptions
 from strategiclasso.scenario.world import WorldOptions
+from strategiclasso.world.tabular import Bootstrap
 
 MOST_GROUPS = 50
 _FROZEN = "A frozen model may have been fitted to this very table; only `audit` can certify it."
@@ -37,16 +40,11 @@ def _parts(value: Any) -> Iterator[BaseModel]:
             yield from _parts(item)
 
 
-def _table_of(tables: dict[str, Any]) -> Any:
-    """The `[world.table]` of tables that are not yet validated, if there is one."""
-    world = tables.get("world")
-    return world.get("table") if isinstance(world, dict) else getattr(world, "table", None)
-
-
-def _with_default(table: Any, key: str, value: str) -> Any:
-    if isinstance(table, list):
-        return [_with_default(item, key, value) for item in table]
-    return {key: value} | table if isinstance(table, dict) else table
+def _with_default[Table: BaseModel](table: Table, key: str, value: Kind) -> Table:
+    """The table with this value if the key was left out. It still counts as left out."""
+    if key in table.model_fields_set:
+        return table
+    return table.model_construct(table.model_fields_set, **vars(table) | {key: value})
 
 
 class Scenario(PlayOptions):
@@ -54,8 +52,9 @@ class Scenario(PlayOptions):
 
     seed: Whole = Field(0, ge=0, lt=2**63)
     """The same seed gives the same numbers, on any number of workers."""
-    tolerance: float = Field(0.01, gt=0, le=1)
-    """Truth-telling counts as an equilibrium if regret is at most this share of the stake."""
+    tolerance: Annotated[Tolerance, BeforeValidator(checked_tolerance)] = 0.01
+    """Truth-telling counts as an equilibrium if regret is at most this share of the stake. Or
+    `{ of_loss = 0.1 }`, a share of the truthful loss, or `{ absolute = 0.5 }`, in units of loss."""
     budget: Whole = Field(64_000, ge=FEWEST_FITS, le=MOST_FITS)
     """The most fits under each prior before the verdict is `undecided`."""
     world: WorldOptions = WorldOptions()
@@ -72,16 +71,15 @@ class Scenario(PlayOptions):
     # Pydantic would otherwise route its own validation through this `__init__`.
     __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
 
-    @model_validator(mode="before")
-    @classmethod
-    def _defaults_for_a_table(cls, tables: Any) -> Any:
+    @model_validator(mode="after")
+    def _defaults_for_a_table(self) -> Self:
         """With a table as the world, the policy is `cv` and the prior `bootstrap` by default."""
-        if not isinstance(tables, dict) or _table_of(tables) is None:
-            return tables
-        return tables | {
-            "statistician": _with_default(tables.get("statistician", {}), "policy", "cv"),
-            "users": _with_default(tables.get("users", {}), "prior", "bootstrap"),
-        }
+        if self.world.table:
+            vars(self)["users"] = [_with_default(each, "prior", Bootstrap()) for each in self.users]
+            if self.statistician.estimator.default_policy or self.switches_estimator:
+                policy = Policy.parse("cv")
+                vars(self)["statistician"] = _with_default(self.statistician, "policy", policy)
+        return self
 
     @field_validator("users", mode="before")
     @classmethod
@@ -111,16 +109,44 @@ class Scenario(PlayOptions):
         tables = files.read(path)
         if not tables:
             progress.note(f"{path} sets no key, so every key has its default.")
-        if isinstance(table := _table_of(tables), dict) and isinstance(table.get("path"), str):
-            table["path"] = str(path.parent / Path(table["path"]).expanduser())
+        match tables:
+            case {"world": {"table": {"path": str(source)} as table}}:
+                table["path"] = str(path.parent / Path(source).expanduser())
         return cls(**tables)
 
+    @classmethod
+    def from_settings(cls, tables: dict[str, Any], settings: Sequence[keys.Setting]) -> Self:
+        """The scenario of these tables, with settings that must all take effect."""
+        scenario = cls(**keys.assign(tables, settings))
+        statistician, source = scenario.statistician, keys.policy_source(settings)
+        if source and statistician.chosen_policy is None:
+            raise InputError(
+                f"the estimator '{statistician.estimator.name}' takes no policy, but {source} "
+                "gives one; leave one of them out"
+            )
+        return scenario
+
     def replace(self, changes: Mapping[str, Any]) -> Self:
-        """A copy with dotted keys set, as in `{"world.n": 400, "users.NAME.prior": "noisy"}`."""
-        tables = self.model_dump(exclude_none=True)
-        for key, value in changes.items():
-            tables = keys.assign(tables, key, value)
-        return type(self)(**tables)
+        """A copy with dotted keys set, as in `{"world.n": 400, "users.NAME.prior": "noisy"}`.
+
+        Where n, the policy or a prior was left out, its default follows the new world.
+        """
+        settings, tables = keys.settings_of(changes), self.model_dump(exclude_none=True)
+        refined = {name for each in settings for name in each.path[:-1]}
+
+        def leave_out(options: BaseModel, table: dict[str, Any], key: str) -> None:
+            if key not in options.model_fields_set and key not in refined:
+                table.pop(key, None)
+
+        leave_out(self.statistician, tables["statistician"], "policy")
+        for group, table in zip(self.users, tables["users"], strict=True):
+            leave_out(group, table, "prior")
+        if any(each.path[:2] == ("world", "table") for each in settings):
+            leave_out(self.world, tables["world"], "n")
+        changed = self.from_settings(tables, settings)
+        if "n" not in self.world.model_fields_set and not {"world", "world.n"} & changes.keys():
+            changed.world.model_fields_set.discard("n")  # so that the next table still sets it
+        return changed
 
     def to_toml(self) -> str:
         """A scenario file that spells out every key."""
@@ -146,14 +172,17 @@ class Scenario(PlayOptions):
                 group.prior.moments(world)
 
     def game(self, n: int | None = None) -> Game:
-        """The game with a sample of n rows; `world.n` by default."""
+        """The game at n rows, `world.n` by default. Any users in the sample are honest."""
         world, n = self.world.build(), n or self.world.n
         limits, groups = self.reports.limits(world), tuple(self.users)
         fitter = self.statistician.fitter(n, limits, groups, self.seed)
         doubts = self.world.table.doubts() if self.world.table else ()
         if self.world.table and not self.statistician.estimator.learns:
             doubts += (_FROZEN,)
-        return Game(Experiment(world, n, fitter), limits, groups, self.tolerance, self.seed, doubts)
+        share = self.statistician.feedback
+        honest = Feedback(share) if share and self.world.users_differ else None
+        experiment = Experiment(world, n, fitter, honest)
+        return Game(experiment, limits, groups, self.tolerance, self.seed, doubts)
 
 
 def as_scenario(source: Scenario | str | os.PathLike[str]) -> Scenario:

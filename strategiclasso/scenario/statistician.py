@@ -9,6 +9,7 @@ from pydantic import Field, field_validator, model_validator
 from strategiclasso.estimation import Estimator, Fitter, Policy, Procedure
 from strategiclasso.incentives.game import Group
 from strategiclasso.incentives.limits import Limits
+from strategiclasso.runtime import progress
 from strategiclasso.runtime.errors import InputError, nearest
 from strategiclasso.runtime.kinds import Chosen, Kind
 from strategiclasso.runtime.options import Options, Share, Whole, explained, under
@@ -84,7 +85,11 @@ class StatisticianOptions(Options):
             raise InputError(f"{min(named)} is set by the policy, as in fixed(value=0.1)")
         for key in ("estimator", "policy"):
             if isinstance(table.get(key), str) and ":" in table[key]:
-                table = table | {key: None} | parts_of(table[key])
+                parts = parts_of(table[key])
+                for role in parts.keys() - {key}:
+                    if table.get(role) not in (None, parts[role].label):
+                        progress.note(f"statistician.{key} = '{table[key]}' replaces its {role}.")
+                table = table | {key: None} | parts
         return table
 
     @field_validator("proxy", mode="before")

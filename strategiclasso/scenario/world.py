@@ -62,6 +62,11 @@ class WorldOptions(Options):
         unused = _SYNTHETIC if self.table else ()
         return {key: value for key, value in dump(self).items() if key not in unused}
 
+    @property
+    def users_differ(self) -> bool:
+        """Whether users' attributes have another distribution than the statistician's rows."""
+        return self.new_users not in (None, self.attributes)
+
     def build(self) -> World:
         """The world that these options describe."""
         if self.table:

@@ -8,6 +8,7 @@ import numpy as np
 
 from strategiclasso.incentives.experiment import Experiment
 from strategiclasso.incentives.game import Game
+from strategiclasso.incentives.tolerance import is_estimated, threshold_of
 from strategiclasso.runtime.arrays import Bools, Ints
 from strategiclasso.runtime.seeds import Seed, stream
 from strategiclasso.scenario.events import Invasion
@@ -28,6 +29,13 @@ class Cohort:
     stake: float
     forecast: Forecast = field(init=False, repr=False)
     memory: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    def renew_effort(self, population: Population) -> None:
+        """Where effort is the tolerance, a share of the loss, let it follow the latest forecast."""
+        tolerance = self.forecast.game.tolerance
+        if self.group.effort is None and is_estimated(tolerance):
+            loss = self.forecast.held_out.truthful_loss
+            population.effort[self.members] = threshold_of(tolerance, self.stake, loss)
 
     def invade(self, invasion: Invasion, population: Population, rng: np.random.Generator) -> Ints:
         """Turn a share of the members into invaders, and give their rows."""
@@ -62,8 +70,8 @@ def populate(schedule: Schedule, seed: Seed) -> tuple[list[Cohort], Population]:
     for place, (group, at) in enumerate(zip(scenario.users, schedule.members, strict=True)):
         cohorts.append(Cohort(group, at, group.prior.stake(world)))
         users.put(at, world.draw_users(stream(*seed, "users", place), group.count))
-        shares = group.efforts(stream(*seed, "effort", place), scenario.tolerance)
-        effort[at] = shares * cohorts[-1].stake
+        stake, rng = cohorts[-1].stake, stream(*seed, "effort", place)
+        effort[at] = group.efforts(rng, stake, threshold_of(scenario.tolerance, stake, 0.0))
     return cohorts, Population(schedule.limits, users, effort, schedule.families)
 
 

@@ -87,6 +87,8 @@ class Model(mesa.Model):
             seed = (*self._streams, self.round, "fits")
             forecast(self.cohorts, game, self.statistician.experiment, fits, seed)
             self._forecast_of = state
+            for cohort in self.cohorts:
+                cohort.renew_effort(self.population)
 
     def revise(self, free: Bools) -> None:
         """Let a share of the `free` users choose again, all at the same moment."""

@@ -105,9 +105,11 @@ class Schedule:
         return self._stages[number]
 
     def game(self, number: int) -> Game:
-        """A round's game, without feedback. Rounds with one n and one procedure share it."""
+        """A round's game among honest users. Rounds with one n and one procedure share it."""
         stage = self.stage(number)
-        procedure = stage.statistician.model_copy(update={"feedback": 0.0})
+        procedure = stage.statistician
+        if not self.scenario.world.users_differ:  # honest users are then like any other rows
+            procedure = procedure.model_copy(update={"feedback": 0.0})
         known = self._games.setdefault(stage.n, [])
         for other, game in known:
             if other == procedure:

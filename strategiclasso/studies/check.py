@@ -20,6 +20,7 @@ def finding_row(found: Finding) -> dict[str, object]:
         "group": found.name,
         "verdict": found.verdict,
         "stake": found.stake,
+        "threshold": found.threshold,
         "truthful_loss": found.truthful_loss.mean,
         "truthful_loss_se": found.truthful_loss.se,
         "regret_lower": found.regret.lower,

@@ -5,6 +5,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from strategiclasso.scenario.scenario import Scenario
+from strategiclasso.scenario.unused import unused_keys
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
@@ -20,6 +23,17 @@ class Result:
 
     command: ClassVar[str]
     """The public function that returns it; its view is the module of that name in `views`."""
+    scenario: Scenario
+
+    @property
+    def played(self) -> bool:
+        """Whether it comes from playing rounds."""
+        return False
+
+    @property
+    def unused_keys(self) -> dict[str, str]:
+        """The scenario's keys that are set but had no effect on it, each with the reason."""
+        return unused_keys(self.scenario, played=self.played)
 
     def plot(self) -> Figure:
         """Its main figure."""

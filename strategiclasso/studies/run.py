@@ -40,6 +40,10 @@ class Run(Result):
     last: Judgement
     """The same for the last round that was played."""
 
+    @property
+    def played(self) -> bool:
+        return True
+
     @decision
     def verdict(self) -> Verdict:
         """The last round's verdict."""

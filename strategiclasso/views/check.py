@@ -15,7 +15,7 @@ def page(result: Check) -> Page:
     return Page(
         f"Would users gain by lying to {statistician} at n = {result.n:,}? ({result.fits:,} fits)",
         [
-            headline(result),
+            headline(result, result.scenario),
             Picture(
                 "gains:gains_figure",
                 (result,),

@@ -3,10 +3,14 @@
 import io
 import textwrap
 import warnings
+from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
+from strategiclasso.views import palette
 from strategiclasso.views.style import default_style
 
 _DPI = 120
@@ -47,3 +51,19 @@ def png(figure: Figure) -> bytes:
         warnings.filterwarnings("ignore", "Glyph .* missing from font")  # in a user's own names
         figure.savefig(buffer, format="png", metadata={"Software": None})
     return buffer.getvalue()
+
+
+def tolerance_line(
+    panel: Axes, x: ArrayLike, levels: ArrayLike, label: str | None = "tolerance"
+) -> None:
+    """A dashed line through the tolerance at each x, or across the panel if it does not vary."""
+    known = np.extract(np.isfinite(levels), levels)
+    if not len(known):
+        return
+    label = None if label in panel.get_legend_handles_labels()[1] else label
+    look: dict[str, Any] = {"color": palette.GREY, "linestyle": "--", "zorder": 1, "label": label}
+    if np.allclose(known, known[0], atol=0):
+        panel.axhline(known[0], **look)
+        panel.update_datalim([(0, known[0])], updatex=False)
+    else:
+        panel.plot(x, levels, **look)

@@ -27,8 +27,7 @@ def gains_figure(judgement: Judgement) -> Figure:
             panel.barh(row, gain.mean, 0.6, xerr=gain.margin(), color=palette.lie(name), capsize=3)
         bounds, row = [group.regret.lower, group.regret.upper], len(group.lies)
         panel.plot(bounds, [row, row], "|-", color=palette.BLACK, linewidth=3, markersize=12)
-        threshold = judgement.tolerance * group.stake
-        panel.axvline(threshold, color=palette.GREY, linestyle="--", label="tolerance")
+        panel.axvline(group.threshold, color=palette.GREY, linestyle="--", label="tolerance")
         names = [plain(lie_title(name)) for name in group.lies]
         panel.set_yticks(range(row + 1), [*names, "regret (bounds)"])
         panel.set(ylim=(row + 0.6, -0.6), xlabel="Mean gain in squared error, with 95% intervals")

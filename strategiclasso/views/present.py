@@ -7,6 +7,9 @@ each file's name to the function that makes its content from the result, or None
 import importlib
 import io
 import platform
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 from types import ModuleType
@@ -16,7 +19,7 @@ from strategiclasso.runtime import folders
 from strategiclasso.runtime.fingerprint import fingerprint
 from strategiclasso.studies.stored import results as stored
 from strategiclasso.views import exports
-from strategiclasso.views.page import Page, Picture
+from strategiclasso.views.page import Page, Picture, Text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,13 +32,20 @@ def _view(command: str) -> ModuleType:
 
 
 def page(result: Any) -> Page:
-    """The result's page."""
-    return _view(result.command).page(result)
+    """The result's page, with the keys that had no effect before its last note."""
+    own, keys = _view(result.command).page(result), defaultdict(list)
+    for key, reason in result.unused_keys.items():
+        keys[reason].append(key)
+    notes = [Text(f"Not used, since {why}: {', '.join(keys[why])}.", "note") for why in keys]
+    noted = [at for at, block in enumerate(own.blocks) if getattr(block, "tone", "") == "note"]
+    at = max(noted, default=len(own.blocks))
+    return replace(own, blocks=[*own.blocks[:at], *notes, *own.blocks[at:]])
 
 
 def document(result: Any) -> dict[str, Any]:
     """The result as plain data."""
-    return exports.finite(_view(result.command).document(result))
+    own = _view(result.command).document(result)
+    return exports.finite(own | {"unused_keys": result.unused_keys})
 
 
 def _first_picture(result: Any) -> Picture:
@@ -82,9 +92,9 @@ def json_file(result: Any) -> str:
     return exports.json_text(document(result))
 
 
-def check_folder(command: str, folder: Path) -> None:
+def check_folder(command: str, folder: Path, inputs: Collection[Path]) -> None:
     """Refuse, before any work is done, a folder that the command's result could not go to."""
-    folders.check_writable(folder, [*_view(command).FILES, "scenario.toml", stored.FILE])
+    folders.check_writable(folder, [*_view(command).FILES, "scenario.toml", stored.FILE], inputs)
 
 
 def save(result: Any, folder: Path) -> Path:
@@ -102,5 +112,6 @@ def save(result: Any, folder: Path) -> Path:
         "versions": {"python": platform.python_version()}
         | {name: metadata.version(name) for name in _LIBRARIES},
     }
-    folders.write_folder(folder, files, about)
+    table = result.scenario.world.table
+    folders.write_folder(folder, files, about, [Path(table.path)] if table and table.path else [])
     return folder

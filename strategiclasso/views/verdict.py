@@ -8,7 +8,9 @@ from strategiclasso.incentives.finding import Example, Finding
 from strategiclasso.incentives.game import Group
 from strategiclasso.incentives.lies import Lie
 from strategiclasso.incentives.regret import UNION
+from strategiclasso.incentives.tolerance import in_words
 from strategiclasso.incentives.verdict import FITS_TO_CERTIFY, Judgement
+from strategiclasso.scenario.scenario import Scenario
 from strategiclasso.scenario.table.words import listed
 from strategiclasso.views.numbers import number, percent, ratio, span, with_error
 from strategiclasso.views.page import Block, Heading, Table, Text, Tone
@@ -39,36 +41,63 @@ def share_of(found: Finding, whole: float) -> str:
     return span(*(percent(ratio(bound, whole)) for bound in bounds))
 
 
-def headline(judgement: Judgement) -> Text:
-    """The verdict in one sentence."""
-    tolerance = f"{100 * judgement.tolerance:g}% of the stake"
-    if judgement.verdict == "not_equilibrium":
-        liars = [g.name for g in judgement.groups if g.verdict == "not_equilibrium"]
-        said = f"Lying pays: {listed(liars)} would gain more than {tolerance}."
-    elif judgement.verdict == "equilibrium":
-        said = (
-            f"Telling the truth is an approximate Nash equilibrium: on average no group gains "
-            f"more than {tolerance} by the lies listed, under its prior."
-        )
-    elif judgement.doubts:
+def _undecided(judgement: Judgement) -> str:
+    tolerance, needed = in_words(judgement.tolerance), judgement.fits_needed
+    if judgement.doubts:
         said = f"Regret is not shown to exceed {tolerance}, but there can be no certificate. "
         said += " ".join(judgement.doubts)
-        if judgement.fits_needed:
-            said += f" More fits may decide (budget = {judgement.fits_needed})."
-    else:
-        said = f"After {judgement.fits:,} fits, regret may be above or below {tolerance}. "
-        if all(g.regret.upper <= judgement.tolerance * g.stake for g in judgement.groups):
-            said = (
-                f"Regret looks below {tolerance}, but certifying that takes at least "
-                f"{FITS_TO_CERTIFY:,} fits, and enough to expect each rare value ten times. "
-            )
-        said += (
-            f"About {judgement.fits_needed - judgement.fits:,} more fits may decide "
-            f"(budget = {judgement.fits_needed}, without --fits)."
-            if judgement.fits_needed
-            else f"More fits will not help: {NO_HELP}."
+        return f"{said} More fits may decide (budget = {needed})." if needed else said
+    said = f"After {judgement.fits:,} fits, regret may be above or below {tolerance}."
+    within = all(found.regret.upper <= found.threshold for found in judgement.groups)
+    if within and any(g.fits < FITS_TO_CERTIFY or g.approximate for g in judgement.groups):
+        said = (
+            f"Regret looks below {tolerance}, but certifying that takes at least "
+            f"{FITS_TO_CERTIFY:,} fits, and enough to expect each rare value ten times."
         )
-    return Text(f"Verdict: {judgement.verdict}. {said}", TONES[judgement.verdict])
+    if not needed:
+        return f"{said} More fits will not help: {NO_HELP}."
+    more = needed - judgement.fits
+    return f"{said} About {more:,} more fits may decide (budget = {needed}, without --fits)."
+
+
+def statement(judgement: Judgement) -> str:
+    """What the verdict means."""
+    tolerance = in_words(judgement.tolerance)
+    if judgement.verdict == "not_equilibrium":
+        liars = [g.name for g in judgement.groups if g.verdict == "not_equilibrium"]
+        who = listed(liars) if len(judgement.groups) > 1 else "users"
+        return f"Lying pays: on average {who} would gain more than {tolerance}."
+    if judgement.verdict == "equilibrium":
+        return (
+            "Telling the truth is an approximate Nash equilibrium: on average no group gains "
+            f"more than {tolerance} by the lies listed."
+        )
+    return _undecided(judgement)
+
+
+def who_gains(judgement: Judgement) -> str:
+    """The share of users who gain more than the tolerance, in the group where it is largest."""
+    most = max(judgement.groups, key=lambda found: found.share_gaining)
+    if most.share_gaining == 0:
+        return "No user was found to gain more than the tolerance."
+    said = f"{percent(most.share_gaining)} of users gain more than the tolerance"
+    if len({percent(found.share_gaining) for found in judgement.groups}) == 1:
+        return f"{said}."
+    return f"{said} in '{most.name}', and fewer in the other groups."
+
+
+def reach(scenario: Scenario) -> str:
+    """How far a verdict on the scenario holds."""
+    said = "The verdict holds at this β and prior, which is less than the paper's Definition 1"
+    if scenario.world.table:
+        return f"{said}; `strategiclasso audit` also tests it on the table's real outcomes."
+    return f"{said}; `strategiclasso theory SCENARIO --parts worst` searches over β."
+
+
+def headline(judgement: Judgement, scenario: Scenario) -> Text:
+    """The verdict, the share of users who gain, and how far it holds."""
+    said = statement(judgement), who_gains(judgement), reach(scenario)
+    return Text(f"Verdict: {judgement.verdict}. {' '.join(said)}", TONES[judgement.verdict])
 
 
 def cautions(found: Finding) -> list[Block]:
@@ -100,7 +129,7 @@ def _doubts_beyond_headline(judgement: Judgement, found: Finding) -> list[Block]
     return doubt_blocks(found.doubts if unsaid else (), found.name)
 
 
-def summary(found: Finding, tolerance: float) -> Text:
+def summary(found: Finding) -> Text:
     """Who gains, how much and how."""
     loss = found.truthful_loss.mean
     said = (
@@ -108,7 +137,7 @@ def summary(found: Finding, tolerance: float) -> Text:
         f"{span(number(found.regret.lower), number(found.regret.upper))}: "
         f"{share_of(found, found.stake)} of the stake ({number(found.stake)}), and "
         f"{share_of(found, loss)} of the truthful loss. {percent(found.share_gaining)} of users "
-        f"gain more than the tolerance ({number(tolerance * found.stake)})"
+        f"gain more than the tolerance ({number(found.threshold)})"
     )
     if found.share_gaining == 0:
         return Text(f"{said} by any lie that was found.")
@@ -179,7 +208,7 @@ def group_blocks(judgement: Judgement, groups: Sequence[Group]) -> list[Block]:
     for found, group in zip(judgement.groups, groups, strict=True):
         blocks += [
             Heading(f"{found.name}: {found.verdict} ({covered(group)})"),
-            summary(found, judgement.tolerance),
+            summary(found),
             *cautions(found),
             *_doubts_beyond_headline(judgement, found),
             gains_table(found),
@@ -204,6 +233,7 @@ def group_document(found: Finding) -> dict[str, Any]:
         "doubts": list(found.doubts),
         "fits": found.fits,
         "stake": found.stake,
+        "threshold": found.threshold,
         "truthful_loss": found.truthful_loss.mean,
         "truthful_loss_se": found.truthful_loss.se,
         "regret": asdict(found.regret) | {"approximate": found.approximate},

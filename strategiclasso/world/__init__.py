@@ -1,5 +1,6 @@
 """What is true: attributes, coefficients and noise, and what users believe about them."""
 
+from strategiclasso.world import tabular  # noqa: F401  (completes the kinds of `Prior`)
 from strategiclasso.world.attributes import Attributes
 from strategiclasso.world.coefficients import Beta
 from strategiclasso.world.noise import Noise

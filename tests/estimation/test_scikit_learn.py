@@ -16,8 +16,8 @@ from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.estimator_checks import check_estimator
 
 from strategiclasso.estimation import Estimator, Procedure, batch
-from strategiclasso.estimation.regressor import PolicyRegressor
 from strategiclasso.runtime.errors import InputError
+from strategiclasso.strategies.regressor import PolicyRegressor
 from tests.estimation.oracles import draw, fit, fixed
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import strategiclasso as sl
 from strategiclasso.incentives.verdict import judge
-from strategiclasso.views.verdict import headline
+from strategiclasso.views.verdict import statement
 from tests import known
 
 DOUBT = "The target is a sum of two columns."
@@ -20,7 +20,7 @@ def test_a_doubt_of_the_game_stops_a_certificate_and_is_given_as_the_reason():
     judgement = doubted(scenario)
     assert (judgement.verdict, judgement.fits_needed) == ("undecided", None)
     assert judgement.groups[0].doubts == (DOUBT,)
-    assert DOUBT in headline(judgement).text
+    assert DOUBT in statement(judgement)
 
 
 def test_a_doubt_does_not_excuse_a_lie_that_pays():

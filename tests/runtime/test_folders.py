@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 from pathlib import Path
 
@@ -33,7 +34,8 @@ def test_a_result_replaces_the_earlier_one_and_nothing_else(tmp_path, earlier):
     (tmp_path / "notes.txt").write_text("mine")
     write_folder(tmp_path, {"a.csv": "λ"}, ABOUT)
     now = contents(tmp_path)
-    assert json.loads(now.pop(MANIFEST)) == ABOUT | {"complete": True, "files": ["a.csv"]}
+    listed = ABOUT | {"complete": True, "files": ["a.csv"]}
+    assert json.loads(now.pop(MANIFEST)).items() >= listed.items()
     assert now == {"a.csv": "λ".encode(), "notes.txt": b"mine"}
 
 
@@ -81,3 +83,20 @@ def test_a_save_that_dies_among_its_moves_says_so_and_can_be_done_again(tmp_path
     assert not json.loads((tmp_path / MANIFEST).read_text())["complete"]
     write_folder(tmp_path, files, ABOUT)
     assert set(contents(tmp_path)) == {MANIFEST, *files}
+
+
+def test_an_input_or_an_edited_file_outlives_the_result_that_it_came_from(tmp_path, earlier):
+    (tmp_path / "b.png").write_bytes(b"edited")
+    for name in ("a.csv", "b.png"):
+        with pytest.raises(InputError, match="would be overwritten"):
+            write_folder(tmp_path, {name: "new"}, ABOUT, [tmp_path / "a.csv"])
+    write_folder(tmp_path, {"c.csv": "new"}, ABOUT, [tmp_path / "a.csv"])
+    assert contents(tmp_path).items() >= {"a.csv": b"old", "b.png": b"edited"}.items()
+
+
+def test_without_digests_a_file_younger_than_its_manifest_counts_as_edited(tmp_path, earlier):
+    (tmp_path / MANIFEST).write_text(json.dumps(ABOUT | {"files": ["a.csv", "b.png"]}))
+    later = (tmp_path / MANIFEST).stat().st_mtime + 60
+    os.utime(tmp_path / "a.csv", (later, later))
+    write_folder(tmp_path, {"c.csv": "new"}, ABOUT)
+    assert set(contents(tmp_path)) == {MANIFEST, "a.csv", "c.csv"}

@@ -136,6 +136,8 @@ def test_the_numbers_do_not_depend_on_the_workers_or_the_count():
     scenario = sl.Scenario.load("design1").replace({"world.p": 30, "world.n": 40})
     results = [sl.check(scenario, fits=500, jobs=jobs).to_dict() for jobs in (1, 2, 7)]
     results.append(sl.check(scenario.replace({"users.informed.count": 3}), fits=500).to_dict())
+    assert "users.informed.count" in results[-1]["unused_keys"]
+    results[-1]["unused_keys"] = results[0]["unused_keys"]
     assert all(result == results[0] for result in results)
     assert sl.check(scenario.replace({"seed": 1}), fits=500).to_dict() != results[0]
 

@@ -8,6 +8,7 @@ import functools
 import numpy as np
 
 from strategiclasso.estimation import Estimator, Fits, Policy, Procedure, Samples
+from strategiclasso.estimation.policies.validation import validation_curve
 from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.seeds import stream
@@ -25,12 +26,7 @@ class _RepeatedValidation(Policy):
 
     def choose(self, samples: Samples) -> Floats:
         grid = samples.grid(100, 1e-4 if samples.n > 2 * samples.p else 1e-2)
-        errors = sum(
-            samples.held_out_errors(grid, samples.folds(FOLDS))[0].mean(axis=0)
-            for _ in range(REPEATS)
-        )
-        tie = 1e-10 * np.min(errors) + 1e-20 * samples.moments.y_variance[0]
-        return grid[:, np.argmax(errors <= np.min(errors) + tie)]
+        return validation_curve(samples, grid, FOLDS, repeats=REPEATS).best_lambda()
 
 
 def _refits(

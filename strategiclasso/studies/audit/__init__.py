@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from strategiclasso.estimation.frozen import Frozen
 from strategiclasso.incentives.finding import Finding, Verdict
+from strategiclasso.incentives.tolerance import Tolerance
 from strategiclasso.incentives.verdict import (
     FEWEST_FITS,
     FITS_TO_CERTIFY,
@@ -19,13 +19,14 @@ from strategiclasso.incentives.verdict import (
 from strategiclasso.runtime import parallel, progress
 from strategiclasso.runtime.decisions import decision
 from strategiclasso.runtime.errors import InputError
+from strategiclasso.scenario.keys import Setting, settings_of
 from strategiclasso.scenario.scenario import Scenario
 from strategiclasso.scenario.table.design import Design
 from strategiclasso.scenario.table.findings import collinear
 from strategiclasso.studies.audit.evidence import Evidence, gather
 from strategiclasso.studies.audit.fields import Anatomy, anatomy
 from strategiclasso.studies.audit.outlier import DecidingRow, oddities, suspect
-from strategiclasso.studies.audit.scenario import GROUP, as_lists, audit_scenario
+from strategiclasso.studies.audit.scenario import as_lists, audit_scenario
 from strategiclasso.studies.check import finding_row
 from strategiclasso.studies.compare.field import chosen_field
 from strategiclasso.studies.compare.race import race
@@ -140,12 +141,12 @@ def audit(
     table: pd.DataFrame | str | os.PathLike[str],
     target: str,
     *,
-    estimator: Any = "lasso",
+    estimator: Any = None,
     policy: Any = None,
     lock: Sequence[str] = (),
     bounds: Mapping[str, Sequence[float | None]] | None = None,
     cost: Any = None,
-    tolerance: float | None = None,
+    tolerance: Tolerance | None = None,
     seed: int | None = None,
     changes: Mapping[str, Any] | None = None,
     fits: int | None = None,
@@ -154,8 +155,8 @@ def audit(
 ) -> Audit:
     """Play the game on a DataFrame or a file, whose column `target` the model predicts.
 
-    `estimator` is a built-in one, or a scikit-learn regressor or Pipeline with affine predictions.
-    One that is fitted is judged as it stands too; a `FrozenEstimator` only so.
+    `estimator` is a built-in one, `lasso` by default, or a scikit-learn regressor or Pipeline with
+    affine predictions. One that is fitted is judged as it stands too; a `FrozenEstimator` only so.
     `lock` lists fields that cannot be misreported, and `bounds` maps a number to its lowest and
     highest report. `cost` is a quadratic cost, or a group's `cost` table. `changes` sets dotted
     keys of the scenario. Other keywords are keys of `[world.table]`: `drop`, `private`, `person`,
@@ -166,27 +167,24 @@ def audit(
         check_fits(fits)
     if not np.isscalar(target):
         raise InputError("the target is the name of a column of the table, not its values")
-    given = {
-        "statistician.policy": policy,
-        f"users.{GROUP}.cost": {"quadratic": cost} if np.isscalar(cost) else cost,
-        "tolerance": tolerance,
-        "seed": seed,
-    }
-    given = {key: value for key, value in given.items() if value is not None} | dict(changes or {})
+    given = [
+        Setting.of("statistician.policy", policy, "--policy"),
+        Setting.of("users.0.cost", {"quadratic": cost} if np.isscalar(cost) else cost, "--cost"),
+        Setting.of("tolerance", tolerance, "--tolerance"),
+        Setting.of("seed", seed, "--seed"),
+    ]
+    given = [each for each in given if each.value is not None] + settings_of(changes or {})
     reading = as_lists(reading) | {"target": str(target)}
 
-    def scenario_of(reading: Mapping[str, Any]) -> tuple[Scenario, Frozen | None]:
-        return audit_scenario(table, reading, estimator, lock, bounds or {}, given)
-
     def without(row: str) -> Evidence:
-        skipped = [*reading.get("skip_rows", []), row]
-        return gather(*scenario_of(reading | {"skip_rows": skipped}), fits, FEWEST_FITS)[0]
+        assert scenario.world.table is not None
+        fewer = reading | {"skip_rows": [*scenario.world.table.skip_rows, row]}
+        others = [each for each in given if each.path[-1] != "skip_rows"]
+        changed = audit_scenario(table, fewer, estimator, lock, bounds or {}, others)
+        return gather(*changed, fits, FEWEST_FITS)[0]
 
     with parallel.workers(jobs):
-        scenario, fitted = scenario_of(reading)
-        if policy is not None and scenario.statistician.chosen_policy is None:
-            name = scenario.statistician.estimator.name
-            raise InputError(f"the estimator '{name}' takes no policy; leave one of them out")
+        scenario, fitted = audit_scenario(table, reading, estimator, lock, bounds or {}, given)
         assert scenario.world.table is not None
         design = scenario.world.table.design
         affordable = _SIDE_CELLS // (scenario.world.n * design.x.shape[1])

@@ -157,17 +157,13 @@ def gather(
     plays, observed, standing = [], None, None
     if played := _played(game, design):
         plays.append(played)
-        observed = observed_gain(
-            played, design, found, game.tolerance, frozen or scenario.world.n <= len(design.y)
-        )
+        observed = observed_gain(played, design, found, frozen or scenario.world.n <= len(design.y))
     if fitted:
         experiment = replace(game.experiment, fitter=Procedure(fitted, None))
         if not frozen:
             plays.append(play_held_out(replace(game, experiment=experiment), design))
         games = [_game(scenarios[name]) for name in distinct]
-        standing = as_fitted(
-            fitted, games, observed_gain(plays[-1], design, found, game.tolerance, True), frozen
-        )
+        standing = as_fitted(fitted, games, observed_gain(plays[-1], design, found, True), frozen)
     evidence = Evidence(
         references=references,
         observed=observed,

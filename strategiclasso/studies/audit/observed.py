@@ -110,9 +110,7 @@ def play_held_out(game: Game, design: Design) -> HeldOut:
     return HeldOut(*map(np.concatenate, zip(*(vars(fold).values() for fold in folds), strict=True)))
 
 
-def observed_gain(
-    played: HeldOut, design: Design, found: Finding, tolerance: float, decisive: bool
-) -> Observed:
+def observed_gain(played: HeldOut, design: Design, found: Finding, decisive: bool) -> Observed:
     """The mean gain, to be held against the stake and the tolerance of `found`."""
     bounds = clustered_interval(played.gain, design.persons[played.rows])
     return Observed(
@@ -120,9 +118,9 @@ def observed_gain(
         lower=bounds.lower,
         upper=bounds.upper,
         stake=found.stake,
-        threshold=tolerance * found.stake,
+        threshold=found.threshold,
         truthful_error=float(played.squared_error.mean()),
-        share_gaining=float(np.mean(played.expected_gain > tolerance * found.stake)),
+        share_gaining=float(np.mean(played.expected_gain > found.threshold)),
         rows=len(played.rows),
         decisive=decisive,
     )

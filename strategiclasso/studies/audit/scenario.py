@@ -13,10 +13,11 @@ from strategiclasso.incentives.verdict import FITS_TO_CERTIFY
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.options import explained
 from strategiclasso.scenario import keys
+from strategiclasso.scenario.keys import Setting
 from strategiclasso.scenario.scenario import Scenario
 from strategiclasso.scenario.table.design import Design, Field
 from strategiclasso.scenario.table.fitted import is_fitted, read_fitted
-from strategiclasso.scenario.table.options import TableOptions
+from strategiclasso.scenario.table.options import Frame, TableOptions
 from strategiclasso.scenario.table.regressor import for_table
 from strategiclasso.scenario.table.words import find
 
@@ -25,6 +26,7 @@ GROUP = "uncertain"
 _MOST_BUDGET = 16_000
 _BUDGET_CELLS = 100_000_000  # in all the samples of one verdict, unless certifying takes more
 _LISTS = ("drop", "private", "accept", "skip_rows", "categorical", "numeric", "missing")
+_ONE_GAME = "an audit has a table and one group of users; `check` takes any scenario"
 _REASONS = {"id": "an ID", "date": "a date", "person": "the column of persons"}
 
 
@@ -74,42 +76,60 @@ def _budget(scenario: Scenario) -> int:
     return min(FITS_TO_CERTIFY * 2**doublings, _MOST_BUDGET)
 
 
+def _option(key: str) -> str:
+    return "--" + key.replace("_", "-")
+
+
+def _table_options(
+    table: pd.DataFrame | str | os.PathLike[str], settings: Sequence[Setting]
+) -> TableOptions:
+    if isinstance(table, str | os.PathLike):
+        source = Setting.of("world.table.path", os.fspath(table), "the table")
+    elif isinstance(table, pd.DataFrame):
+        source = Setting.of("world.table.frame", Frame(table), "the table")
+    else:
+        raise InputError(f"audit takes a DataFrame or a file's path (got {type(table).__name__})")
+    own = [each for each in settings if each.path[:2] == ("world", "table") or each.path[1:] == ()]
+    match keys.assign({}, [source, *own]):
+        case {"world": {"table": dict(reading)}}:
+            with explained():
+                return TableOptions.model_validate(reading)
+    raise InputError(_ONE_GAME)
+
+
 def audit_scenario(
     table: pd.DataFrame | str | os.PathLike[str],
     reading: Mapping[str, Any],
     estimator: Any,
     lock: Any,
     bounds: Mapping[Any, Sequence[float | None]],
-    changes: Mapping[str, Any],
+    settings: Sequence[Setting],
 ) -> tuple[Scenario, Frozen | None]:
-    """The scenario, and the model as it stands if it is fitted. `changes` are set last."""
-    if isinstance(table, str | os.PathLike):
-        source: dict[str, Any] = {"path": os.fspath(table)}
-    elif isinstance(table, pd.DataFrame):
-        source = {"frame": table}
-    else:
-        raise InputError(f"audit takes a DataFrame or a file's path (got {type(table).__name__})")
-    with explained():
-        options = TableOptions.model_validate(source | dict(reading))
+    """The scenario, and the model as it stands if it is fitted."""
+    read = [
+        Setting.of(f"world.table.{key}", value, _option(key))
+        for key, value in reading.items()
+        if value not in (None, [])
+    ]
+    options = _table_options(table, [*read, *settings])
     design, frame, fitted = options.design, options.frame.data if options.frame else None, None
     if is_fitted(estimator):
         fitted, estimator = read_fitted(estimator, design, frame)
     elif hasattr(estimator, "fit") and not isinstance(estimator, Estimator):
         estimator = for_table(estimator, design, frame)
-    tables = {
-        "world": {"table": options.model_dump(exclude_none=True)},
-        "statistician": {"estimator": estimator},
-        "reports": {
-            "locked": [_field(design, name, "--lock").name for name in _words(lock)],
-            "bounds": _bounds(design, bounds),
-        },
-        "users": [{"name": GROUP}],
-    }
-    for key, value in changes.items():
-        tables = keys.assign(tables, key, value)
-    scenario = Scenario(**tables)
-    if len(scenario.users) > 1 or scenario.world.table is None:
-        raise InputError("an audit has a table and one group of users; `check` takes any scenario")
-    if "budget" not in changes:
+    chosen = [
+        Setting(("reports", "bounds", name), ends, "--bounds")
+        for name, ends in _bounds(design, bounds).items()
+    ]
+    if locked := [_field(design, name, "--lock").name for name in _words(lock)]:
+        chosen.append(Setting.of("reports.locked", locked, "--lock"))
+    if estimator is not None:
+        chosen.append(Setting.of("statistician.estimator", estimator, "--estimator"))
+    chosen.append(Setting(("world", "table"), options, "the table"))
+    chosen += [each for each in settings if each.path[:2] != ("world", "table")]
+    scenario = Scenario.from_settings({"users": [{"name": GROUP}]}, chosen)
+    if len(scenario.users) > 1:
+        raise InputError(_ONE_GAME)
+    if "budget" not in scenario.model_fields_set:
         scenario = scenario.replace({"budget": _budget(scenario)})
     return scenario, fitted

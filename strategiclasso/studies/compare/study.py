@@ -39,6 +39,10 @@ class Comparison(Result):
     """`run`'s table of rounds for each contender, who is named in `policy`. Empty if left out."""
 
     @property
+    def played(self) -> bool:
+        return not self.rounds.empty
+
+    @property
     def fits(self) -> int:
         """The fits that every contender had under each prior."""
         return self.contenders[0].judgement.fits

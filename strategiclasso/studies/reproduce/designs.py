@@ -55,6 +55,9 @@ def cell_scenario(
         raise InputError(f"the tables are about one group of users (got {len(scenario.users)})")
     if not rule:
         return scenario
+    for key in rule:
+        if f"statistician.policy.{key}" in changes:
+            raise InputError(f"{key} and statistician.policy.{key} are one option; give one")
     if not isinstance(scenario.statistician.chosen_policy, Paper):
         raise InputError(
             f"exponent and c2 are options of the policy 'paper', but the statistician is "

@@ -27,6 +27,9 @@ _RULE = (
 def _scenario(tables: Saved) -> None:
     """A key that is new since 0.1.0 gets the value here under which the game is the same."""
     tables["statistician"].setdefault("policy", None)  # or a table would bring its own default
+    users = tables["world"].get("new_users") or tables["world"].get("attributes")
+    if isinstance(users, dict) and users.get("kind") == "binary":
+        tables["reports"]["domain"] = tables["reports"].get("domain") or "any"
     if table := tables["world"].get("table"):
         table |= {"private": [], "accept": [], "skip_rows": []}
 
@@ -35,28 +38,31 @@ def _blocks(estimate: Saved) -> Floats:
     return np.array(Many(NUMBER).read(estimate["blocks"]))
 
 
-def _finding(found: Saved) -> None:
+def _finding(found: Saved, tolerance: float) -> None:
+    found["threshold"] = NUMBER.write(tolerance * NUMBER.read(found["stake"]))
     worse = bool(_blocks(found["truthful_loss"]).mean() > NUMBER.read(found["stake"]))
     found["worse_than_constant"] = worse
     found["useful"] = not (found["uninformative"] or worse)
     found["doubts"] = []
 
 
-def _add_column(table: Saved, name: str, kind: str, value: object) -> None:
-    columns = table["$columns"]
-    columns.append([name, kind, [value] * len(columns[0][2])])
-
-
-def _findings(table: Saved) -> None:
-    """A table that may have a finding in each row."""
-    kinds = {name: kind for name, kind, _ in table["$columns"]}
-    if "share_gaining" in kinds:
-        _add_column(table, "doubts", kinds["verdict"], "")
+def _findings(table: Saved, result: Saved) -> None:
+    """A table of the result that may have a finding in each row."""
+    columns = {name: (kind, cells) for name, kind, cells in table["$columns"]}
+    if "share_gaining" not in columns:
+        return
+    stakes = np.array(Many(NUMBER).read(columns["stake"][1]))
+    tolerance = result["scenario"]["$scenario"]["tolerance"]
+    thresholds = stakes * (columns["tolerance"][1] if "tolerance" in columns else tolerance)
+    table["$columns"] += [
+        ["threshold", "float64", Many(NUMBER).write(thresholds)],
+        ["doubts", columns["verdict"][0], [""] * len(stakes)],
+    ]
 
 
 def _judgement(judged: Saved) -> None:
     for found in judged["groups"]:
-        _finding(found)
+        _finding(found, judged["tolerance"])
     judged["useful"] = all(found["useful"] for found in judged["groups"])
     judged["passes_gate"] = judged["verdict"] == "equilibrium" and judged["useful"]
 
@@ -123,7 +129,7 @@ def _audit(audit: Saved) -> None:
     references = audit["references"]
     for each in references:
         _judgement(each["judgement"])
-        _finding(each["informed"])
+        _finding(each["informed"], each["judgement"]["tolerance"])
         each["passes_gate"] = each["size"] > 0 and each["judgement"]["passes_gate"]
     audit |= {"observed": None, "as_fitted": None, "pattern": None, "deciding_row": None}
     audit["leaks"] = []  # they barred no certificate, and are among its warnings
@@ -136,12 +142,12 @@ def _audit(audit: Saved) -> None:
 
 def _compare(compared: Saved) -> None:
     _contenders(compared)
-    _findings(compared["curves"])
+    _findings(compared["curves"], compared)
 
 
 def _theory(theory: Saved) -> None:
     for table in theory["tables"].values():
-        _findings(table)
+        _findings(table, theory)
 
 
 _COMMANDS: dict[str, Callable[[Saved], None]] = {
@@ -149,8 +155,8 @@ _COMMANDS: dict[str, Callable[[Saved], None]] = {
     "run": _run,
     "compare": _compare,
     "audit": _audit,
-    "sweep": lambda swept: _findings(swept["table"]),
-    "reproduce": lambda reproduced: _findings(reproduced["regret"]),
+    "sweep": lambda swept: _findings(swept["table"], swept),
+    "reproduce": lambda reproduced: _findings(reproduced["regret"], reproduced),
     "theory": _theory,
 }
 

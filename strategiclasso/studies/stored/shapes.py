@@ -147,6 +147,16 @@ class ByName:
         return {key: _read_at(key, self.shape, item) for key, item in expect(saved, dict).items()}
 
 
+class NumberOrTable:
+    """A number, or numbers by name."""
+
+    def write(self, value: Any) -> Any:
+        return (ByName(NUMBER) if isinstance(value, dict) else NUMBER).write(value)
+
+    def read(self, saved: Any) -> Any:
+        return (ByName(NUMBER) if isinstance(saved, dict) else NUMBER).read(saved)
+
+
 class SomeOf:
     """A dict with any of these keys."""
 

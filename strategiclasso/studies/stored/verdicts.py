@@ -13,6 +13,7 @@ from strategiclasso.studies.stored.shapes import (
     Decided,
     Many,
     Maybe,
+    NumberOrTable,
     OneOf,
     Record,
 )
@@ -39,6 +40,7 @@ FINDING = Record(
     verdict=VERDICT,
     fits=WHOLE,
     stake=NUMBER,
+    threshold=NUMBER,
     truthful_loss=ESTIMATE,
     regret=INTERVAL,
     approximate=FLAG,
@@ -60,7 +62,7 @@ JUDGEMENT = Record(
     Judgement,
     verdict=VERDICT,
     n=WHOLE,
-    tolerance=NUMBER,
+    tolerance=NumberOrTable(),
     groups=Many(FINDING),
     fits_needed=Maybe(WHOLE),
     useful=Decided(FLAG),
@@ -70,6 +72,6 @@ JUDGEMENT = Record(
 FINDING_COLUMNS = (
     *("group", "verdict", "stake", "truthful_loss", "truthful_loss_se", "regret_lower"),
     *("regret_upper", "gain", "gain_se", "share_gaining", "lambda", "model_size"),
-    *("uninformative", "worse_than_constant", "fits", "unconverged", "doubts"),
+    *("uninformative", "worse_than_constant", "fits", "unconverged", "threshold", "doubts"),
 )
 """A finding as a row of a table."""

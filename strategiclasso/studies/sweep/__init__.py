@@ -14,7 +14,7 @@ from strategiclasso.runtime.errors import InputError
 from strategiclasso.scenario.scenario import Scenario, as_scenario
 from strategiclasso.studies.result import Result
 from strategiclasso.studies.sweep.cells import Outcome, Work, computed
-from strategiclasso.studies.sweep.grid import Cell, Grid, Label
+from strategiclasso.studies.sweep.grid import Cell, Grid, Label, label_of
 from strategiclasso.studies.sweep.store import Store
 
 FAILED = "failed"
@@ -37,6 +37,10 @@ class Sweep(Result):
     """A row for each cell and group."""
 
     @property
+    def played(self) -> bool:
+        return self.rounds
+
+    @property
     def failures(self) -> pd.DataFrame:
         """A row for each cell that failed, with its `error`."""
         failed = self.table[self.table["verdict"] == FAILED]
@@ -48,7 +52,9 @@ def _table(grid: Grid, outcomes: Mapping[Cell, Outcome]) -> pd.DataFrame:
     for cell in grid:
         scenario, outcome = grid.scenario(cell), outcomes[cell]
         where = grid.point(cell) | {"replicate": cell.replicate, "seed": scenario.seed}
-        where["tolerance"] = scenario.tolerance
+        tolerance = scenario.tolerance
+        shown = label_of(tolerance) if isinstance(tolerance, dict) else tolerance
+        where.setdefault("tolerance", shown)
         if isinstance(outcome, str):
             failure = {"verdict": FAILED, "doubts": "", "error": outcome}
             rows += [where | {"group": group.name} | failure for group in scenario.users]

@@ -35,15 +35,16 @@ class _Unassembled(Scenario):
         """Not yet."""
 
 
-def _text(value: Any) -> str:
+def label_of(value: Any) -> str:
+    """A value as it is typed."""
     if isinstance(value, str):
         return value
     if isinstance(value, Kind):
         return value.label if value.built_in else repr(value).removesuffix("()")
     if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_text, value)) + "]"
+        return "[" + ", ".join(map(label_of, value)) + "]"
     if isinstance(value, dict) and "kind" not in value:
-        return "{" + ", ".join(f"{key} = {_text(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{key} = {label_of(item)}" for key, item in value.items()) + "}"
     try:
         return write_value(value)
     except TypeError:  # a function or a regressor of the user's own
@@ -55,7 +56,7 @@ def _labels(key: str, values: list[Any]) -> tuple[Label, ...]:
     numbers = all(type(value) in (int, float) for value in values)
     labels: dict[Label, Any] = {}
     for place, value in enumerate(values, 1):
-        label = value if numbers else _text(value)
+        label = value if numbers else label_of(value)
         if label in labels:
             if labels[label] == value:
                 raise InputError(f"{key}: the value {label} is listed twice")
@@ -93,6 +94,8 @@ class Grid:
             raise InputError(f"this sweep has {size:,} cells; the limit is {MOST_CELLS:,}")
         self.labels = {key: _labels(key, values) for key, values in self.values.items()}
         self._base = _Unassembled.model_construct(**vars(base))
+        self._rows: dict[tuple[int, ...], int] = {}
+        """n under each varied table, for workers that cannot open its file to count."""
 
     def __iter__(self) -> Iterator[Cell]:
         for places in itertools.product(*(range(len(each)) for each in self.values.values())):
@@ -107,11 +110,14 @@ class Grid:
 
         Cells of one replicate share their seed, so that they differ by less noise.
         """
-        chosen = {
-            key: self.values[key][at] for key, at in zip(self.values, cell.places, strict=True)
-        }
-        # A choice is made before its options are set.
-        changes = {key: chosen[key] for key in sorted(chosen, key=lambda key: key.count("."))}
+        places = dict(zip(self.values, cell.places, strict=True))
+        changes = {key: self.values[key][at] for key, at in places.items()}
         if cell.replicate:
             changes["seed"] = self._base.seed + cell.replicate
-        return self._base.replace(changes)
+        table = tuple(at for key, at in places.items() if key.startswith("world.table"))
+        if table in self._rows:
+            changes.setdefault("world.n", self._rows[table])
+        scenario = self._base.replace(changes)
+        if table:
+            self._rows[table] = scenario.world.n
+        return scenario

@@ -58,7 +58,7 @@ def _summary(result: Audit) -> Text:
         "best reports bring that down to "
         f"{span(root(least), root(most))}: a root-mean-square gain of "
         f"{span(root(found.regret.lower), root(found.regret.upper))}, against a tolerance of "
-        f"{root(result.scenario.tolerance * found.stake)}. That is {span(*saved)} of her "
+        f"{root(found.threshold)}. That is {span(*saved)} of her "
         f"squared error."
     )
 

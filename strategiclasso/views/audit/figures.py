@@ -53,7 +53,8 @@ def regret_figure(result: Audit) -> Figure:
     figure, (panel,) = chart(_FINDINGS[result.verdict], size=(8, 1.2 + 0.45 * len(rows)))
     for row, (_, ends, colour) in enumerate(rows):
         panel.plot(ends, [row, row], "|-", color=colour, linewidth=4, markersize=14, clip_on=False)
-    panel.axvline(result.scenario.tolerance, color=palette.BLACK, linestyle="--", label="tolerance")
+    allowed = ratio(result.groups[0].threshold, result.groups[0].stake)
+    panel.axvline(allowed, color=palette.BLACK, linestyle="--", label="tolerance")
     panel.set_yticks(range(len(rows)), [label for label, _, _ in rows])
     panel.set(
         ylim=(len(rows) - 0.5, -0.5), xlabel="Gain from lying as a share of the stake, 95% bounds"

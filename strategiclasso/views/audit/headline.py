@@ -1,5 +1,6 @@
 """An audit's verdict in words, and what was observed on real outcomes."""
 
+from strategiclasso.incentives.tolerance import in_words
 from strategiclasso.scenario.table.words import listed
 from strategiclasso.studies.audit import Audit
 from strategiclasso.studies.audit.as_fitted import AsFitted
@@ -13,7 +14,7 @@ from strategiclasso.views.page import Block, Heading, Picture, Text
 
 
 def _tolerance(result: Audit) -> str:
-    return f"{100 * result.scenario.tolerance:g}% of the stake"
+    return in_words(result.scenario.tolerance)
 
 
 def _measured(observed: Observed, target: str) -> str:
@@ -71,7 +72,7 @@ def _by_references(result: Audit) -> str:
     judgements = [each.judgement for each in result.references]
     if judgements[0].verdict == "undecided":
         furthest = max(judgements, key=lambda each: (len(each.doubts), each.fits_needed or 0))
-        return verdict.headline(furthest).text.removeprefix("Verdict: undecided. ")
+        return verdict.statement(furthest)
     amount = "at most" if judgements[0].verdict == "equilibrium" else "more than"
     return f"Under every reference fit, users gain {amount} {_tolerance(result)} on average."
 

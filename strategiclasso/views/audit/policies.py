@@ -54,7 +54,7 @@ def _way_out(result: Audit, best: Contender) -> list[Block]:
         return []
     if result.pattern and result.pattern.clear:
         return [Text(f"Lying pays under every useful policy tried. {_cure(result.pattern)}")]
-    rows = best.judgement.n * found.regret.upper / (best.judgement.tolerance * found.stake)
+    rows = best.judgement.n * found.regret.upper / found.threshold
     rounded = round(float(f"{1.05 * rows:.2g}"))
     said = (
         "Lying pays under every useful policy tried, so only verified fields, a cost of lying or "

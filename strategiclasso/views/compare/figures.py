@@ -17,7 +17,7 @@ from strategiclasso.incentives.finding import Finding
 from strategiclasso.studies.compare import Comparison, Contender
 from strategiclasso.views import palette
 from strategiclasso.views.compare.tables import label
-from strategiclasso.views.figures import chart, plain
+from strategiclasso.views.figures import chart, plain, tolerance_line
 from strategiclasso.views.numbers import percent
 
 # The palette's series without its grey, which is the curves', then colours from Paul Tol's sets.
@@ -90,9 +90,10 @@ def _regret_point(panel: Axes, x: float, found: Finding, look: dict[str, Any]) -
     panel.plot(x, np.clip(found.gain.mean, lower, upper), linestyle="", zorder=3, **look)
 
 
-def _tolerance(panel: Axes, threshold: float, bounds: list[float]) -> None:
-    panel.axhline(threshold, color=palette.TRUTH, linestyle="--", linewidth=1, label="tolerance")
-    _logarithmic(panel, "y", [*bounds, threshold], threshold / 10)
+def _tolerance(panel: Axes, x: list[float], thresholds: list[float], bounds: list[float]) -> None:
+    order = np.argsort(x)
+    tolerance_line(panel, np.take(x, order), np.take(thresholds, order))
+    _logarithmic(panel, "y", bounds + thresholds, min(thresholds) / 10)
 
 
 def frontier(result: Comparison, group: str) -> Figure:
@@ -114,8 +115,9 @@ def frontier(result: Comparison, group: str) -> Figure:
             panel.plot(loss.mean, gain, "o", label=name, **ring)
         _regret_point(panel, loss.mean, found, look)
     bounds = [bound for _, f, _ in entries for bound in (f.regret.lower, f.regret.upper)]
-    _logarithmic(panel, "x", [found.truthful_loss.mean for _, found, _ in entries])
-    _tolerance(panel, result.scenario.tolerance * entries[0][1].stake, bounds)
+    losses = [found.truthful_loss.mean for _, found, _ in entries]
+    _logarithmic(panel, "x", losses)
+    _tolerance(panel, losses, [found.threshold for _, found, _ in entries], bounds)
     panel.set(xlabel=_LOSS, ylabel=f"{_REGRET}, with 95% bounds")
     _legend(figure, [panel])
     return figure
@@ -154,9 +156,10 @@ def along_lambda(result: Comparison, group: str) -> Figure:
     for loss, regret in zip(above[1:], below[1:], strict=True):
         loss.sharey(above[0])
         regret.sharey(below[0])
-    for loss, regret in zip(above, below, strict=True):
+    for estimator, loss, regret in zip(estimators, above, below, strict=True):
+        curve = curves[curves["estimator"] == estimator]
         _logarithmic(loss, "y", losses)
-        _tolerance(regret, result.scenario.tolerance * entries[0][1].stake, bounds)
+        _tolerance(regret, list(curve["lambda"]), list(curve["threshold"]), bounds)
     above[0].set_ylabel(_LOSS)
     below[0].set_ylabel(_REGRET)
     _legend(figure, panels)

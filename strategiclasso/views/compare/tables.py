@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from strategiclasso.incentives.estimate import Estimate
 from strategiclasso.incentives.finding import Finding
+from strategiclasso.incentives.tolerance import in_words
 from strategiclasso.studies.compare import Comparison, Contender
 from strategiclasso.views import exports
 from strategiclasso.views.numbers import number, percent, span
@@ -43,10 +44,8 @@ def of_group(result: Comparison, place: int) -> Table:
             [*row, percent(result.deviation_rate(each.name, found.name))] if played else row
         )
     columns = ["policy", "verdict", "λ", "size", "loss", "regret", "gaining", *["lying"] * played]
-    caption = (
-        f"The stake is {number(found.stake)}, so an equilibrium allows a regret of "
-        f"{number(result.scenario.tolerance * found.stake)}."
-    )
+    allowed = in_words(result.scenario.tolerance)
+    caption = f"The stake is {number(found.stake)}. An equilibrium allows a regret of {allowed}."
     return Table(columns, rows, caption, labels=2)
 
 

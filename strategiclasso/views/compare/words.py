@@ -79,7 +79,7 @@ def recommendation_blocks(result: Comparison) -> list[Block]:
     choice = best.choice
     blocks: list[Block] = [Text(f"{headline(best).text} {reason(best)}", headline(best).tone)]
     for found in choice.judgement.groups:
-        blocks.append(Text(f"{found.name}: {summary(found, result.scenario.tolerance).text}"))
+        blocks.append(Text(f"{found.name}: {summary(found).text}"))
     if choice.current:
         return [
             *blocks,

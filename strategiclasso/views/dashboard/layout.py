@@ -48,7 +48,7 @@ def _standing(model: live.LiveModel, now: live.Snapshot) -> Blocks:
     ]
     columns = ["group", "behaviour", "lying", "mean lie", "loss"]
     blocks: list[Block] = [
-        headline(now.judgement),
+        headline(now.judgement, model.schedule.scenario),
         Table([*columns, "regret now", "if all are honest", "users who gain"], rows, labels=2),
         *dict.fromkeys(block for found in now.judgement.groups for block in cautions(found)),
         coverage(model.schedule.scenario.users),

@@ -1,5 +1,6 @@
 """What `reproduce` found, in sentences. Each claim about the tables is read from the result."""
 
+from strategiclasso.incentives.tolerance import in_words
 from strategiclasso.incentives.verdict import FITS_TO_CERTIFY
 from strategiclasso.studies.reproduce import Reproduction
 from strategiclasso.studies.reproduce.printed import CLOSE
@@ -66,7 +67,7 @@ def untested(result: Reproduction) -> Text:
     worst = next(v for v in ("not_equilibrium", "undecided", "equilibrium") if v in verdicts)
     return Text(
         f"What it does not test. When each user picks her own lie, lying pays more than "
-        f"{100 * result.scenario.tolerance:g}% of the stake in {lying_pays(result)}. In each, "
+        f"{in_words(result.scenario.tolerance)} in {lying_pays(result)}. In each, "
         f"users can save {_saved(result)} of their truthful loss.",
         TONES[worst],
     )

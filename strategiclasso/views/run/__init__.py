@@ -13,14 +13,14 @@ from strategiclasso.studies.run import Run
 from strategiclasso.views import exports, present
 from strategiclasso.views.numbers import number, percent, span
 from strategiclasso.views.page import Block, Detail, Heading, Page, Picture, Table, Text
-from strategiclasso.views.run.words import ENDINGS, GLOSSARY_OF_ROUNDS, story
+from strategiclasso.views.run.words import ENDINGS, GLOSSARY_OF_ROUNDS, headline
 from strategiclasso.views.verdict import (
     GLOSSARY,
     cautions,
     coverage,
     group_blocks,
-    headline,
     share_of,
+    statement,
     verdict_document,
 )
 
@@ -104,7 +104,7 @@ def _warnings(result: Run) -> list[Block]:
         said.append(Text(text, "unsure"))
     played = result.rounds["round"].max()
     for event in result.scenario.events:
-        if event.round > played:
+        if played < event.round < result.scenario.rounds:
             text = f"Play ended before the event of round {event.round} ({event.caption})."
             said.append(Text(text, "note"))
     return said
@@ -126,7 +126,7 @@ def _verdict(result: Run, title: str, row: pd.Series, *, last: bool) -> list[Blo
     columns = ["group", "truthful loss", "regret", "of stake", "of truthful loss", "users who gain"]
     return [
         Heading(f"{title}: {row['statistician']} at n = {judgement.n:,}, if all others are honest"),
-        headline(judgement),
+        Text(f"The verdict is {judgement.verdict}. {statement(judgement)}"),
         coverage(result.scenario.users),
         Table(columns, rows),
         *dict.fromkeys(block for found in judgement.groups for block in cautions(found)),
@@ -155,7 +155,7 @@ def page(result: Run) -> Page:
     return Page(
         f"{closing['round'] + 1:,} rounds of {users:,} users against {opening['statistician']}",
         [
-            story(result),
+            headline(result),
             *_warnings(result),
             _picture(result, "deviation_figure", "The deviation rate and the loss, by group."),
             _groups_table(result),

@@ -12,8 +12,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, Percent
 from strategiclasso.scenario.events import Event
 from strategiclasso.studies.run import Run
 from strategiclasso.views import palette
-from strategiclasso.views.figures import chart, plain
-from strategiclasso.views.numbers import number
+from strategiclasso.views.figures import chart, plain, tolerance_line
+from strategiclasso.views.numbers import number, ratio
 from strategiclasso.views.run.words import course, overall
 from strategiclasso.views.verdict import lie_title
 
@@ -176,9 +176,8 @@ def gains_figure(result: Run) -> Figure:
     regret, losses, worth = panels
     stake = rounds["stake"].where(rounds["stake"] > 0)
     _by_group(regret, rounds.assign(share=100 * rounds["regret"] / stake), "share")
-    tolerance = 100 * result.scenario.tolerance
-    regret.axhline(tolerance, color=palette.GREY, linestyle="--", label="tolerance")
-    regret.update_datalim([(0, tolerance)])
+    for found in result.last.groups:
+        tolerance_line(regret, [0], [100 * ratio(found.threshold, found.stake)])
     _positive_axis(regret, "Regret (% of the stake)")
     liars = users * rounds["deviation_rate"]
     for column, weight, label, colour in (

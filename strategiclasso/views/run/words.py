@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from strategiclasso.incentives.tolerance import in_words
 from strategiclasso.simulation.ending import NEAR_TRUTH, RUNAWAY, Ending
 from strategiclasso.studies.run import Run
 from strategiclasso.views.numbers import number, percent
 from strategiclasso.views.page import Text, Tone
+from strategiclasso.views.verdict import reach, statement, who_gains
 
 
 @dataclass(frozen=True)
@@ -65,19 +67,51 @@ def course(result: Run) -> str:
     return f"{ENDINGS[result.ending].name.capitalize()}: {said}"
 
 
-def story(result: Run) -> Text:
-    """The run's finding."""
-    said = f"{course(result)}."
-    ending = _typical(result)
+def _story(result: Run) -> str:
+    said, ending = f"{course(result)}.", _typical(result)
     if ending.stopped:
-        said += (
-            f" Play stopped after round {ending.rounds - 1}, when the mean lie passed "
+        return (
+            f"{said} Play stopped after round {ending.rounds - 1}, when the mean lie passed "
             f"{RUNAWAY:,.0f} standard deviations."
         )
-    elif ending.outcome == "escalating":
-        said += f" The mean lie is {number(ending.lie_size)} standard deviations, and growing."
-    elif ending.outcome == "cycling":
-        said += " Lying rises and falls again and again."
-    elif ending.outcome == "unsettled":
-        said += " More rounds would show where it goes."
-    return Text(said, ENDINGS[result.ending].tone)
+    size = f" The mean lie is {number(ending.lie_size)} standard deviations, and growing."
+    return said + {
+        "escalating": size,
+        "cycling": " Lying rises and falls again and again.",
+        "unsettled": " More rounds would show where it goes.",
+    }.get(ending.outcome, "")
+
+
+def _survival(result: Run) -> tuple[str, Tone]:
+    if result.ending == "settled_at_truth":
+        return "Honesty survives the rounds.", "good"
+    if result.ending != "unsettled":
+        return "Honesty does not survive the rounds.", "bad"
+    if _typical(result).deviation_rate > NEAR_TRUTH:
+        return "Honesty has not survived so far.", "unsure"
+    return "It is too early to say whether honesty survives.", "unsure"
+
+
+def _verdict(result: Run) -> str:
+    """The last round's verdict, in words that agree with the play."""
+    last, survived = result.last, result.ending == "settled_at_truth"
+    if last.verdict == "equilibrium" and not survived:
+        return (
+            "Only if all others stay honest is the mean gain from lying within "
+            f"{in_words(last.tolerance)} (the verdict `equilibrium`)."
+        )
+    if last.verdict == "not_equilibrium" and survived:
+        return (
+            "But it is no equilibrium (the verdict `not_equilibrium`): these users passed over "
+            f"lies that gain more than {in_words(last.tolerance)} on average."
+        )
+    return f"Verdict: {last.verdict}. {statement(last)}"
+
+
+def headline(result: Run) -> Text:
+    """Whether honesty survived, how play went, the verdict, and how far that holds."""
+    survival, tone = _survival(result)
+    if tone == "good" and result.verdict != "equilibrium":
+        tone = "unsure"
+    said = survival, _story(result), _verdict(result), who_gains(result.last)
+    return Text(" ".join([*said, reach(result.scenario)]), tone)

@@ -78,7 +78,7 @@ def _idle_keys(result: Sweep) -> list[str]:
         key
         for key in result.vary
         if table[key].nunique() > 1
-        and key != "tolerance"
+        and not key.startswith("tolerance")
         and table.drop(columns=key).duplicated(keep=False).all()
     ]
 

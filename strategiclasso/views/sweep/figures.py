@@ -16,7 +16,7 @@ from matplotlib.ticker import FuncFormatter, NullLocator
 from strategiclasso.studies.sweep import FAILED
 from strategiclasso.studies.sweep.grid import Label
 from strategiclasso.views import palette
-from strategiclasso.views.figures import chart, plain
+from strategiclasso.views.figures import chart, plain, tolerance_line
 from strategiclasso.views.numbers import percent, span
 from strategiclasso.views.sweep.summary import Summary, shown
 
@@ -80,9 +80,9 @@ def _shade(point: dict[str, Any]) -> tuple[float, ...]:
     if point["verdict"] in (FAILED, "undecided"):
         return to_rgba("white" if point["verdict"] == FAILED else _UNDECIDED)
     if point["verdict"] == "equilibrium":
-        times = np.clip(np.nan_to_num(point["upper"] / point["tolerance"]), 0.01, 0.95)
+        times = np.clip(np.nan_to_num(point["upper"] / point["allowed"]), 0.01, 0.95)
     else:
-        times = np.clip(np.nan_to_num(point["lower"] / point["tolerance"]), 1.05, 100)
+        times = np.clip(np.nan_to_num(point["lower"] / point["allowed"]), 1.05, 100)
     return _SHADES(_TOLERANCES(times))
 
 
@@ -168,7 +168,8 @@ def regret_curves(summary: Summary) -> Figure:
     values: list[Any] = _ordered(summary, across) if across else [None]
     values = values[:: math.ceil(len(values) / MOST_CURVES)]
     figure, panels = _panels(summary, (4.5, 3.4))
-    least = summary.points["tolerance"].min() / 10
+    allowed = summary.points["allowed"].fillna(0.01)  # a share of no stake has no place
+    least = allowed.min() / 10
     linear = 10 ** math.floor(math.log10(least))  # the scale is logarithmic above this
     for panel, points in panels:
         places = _places(summary, panel)
@@ -178,14 +179,11 @@ def regret_curves(summary: Summary) -> Figure:
             look = palette.series(place) | ({} if joined else {"linestyle": "none"})
             apart = 0 if joined else (place - (len(values) - 1) / 2) * 0.5 / len(values)
             _curve(panel, curve["x"] + apart, curve, look)
-            if along == "tolerance":
-                panel.plot(curve["x"], curve["tolerance"], "--", color=palette.GREY)
-        for tolerance in points["tolerance"].unique() if along != "tolerance" else ():
-            panel.axhline(tolerance, color=palette.GREY, linestyle="--", zorder=1)
+            tolerance_line(panel, curve["x"] + apart, curve["allowed"], label=None)
         if not joined:
             panel.set_xlim(-0.5, len(places) - 0.5)
         panel.set_yscale("symlog", linthresh=linear, linscale=0.5)
-        panel.set_ylim(-linear / 5, 2 * summary.points[["upper", "tolerance"]].max(axis=None))
+        panel.set_ylim(-linear / 5, 2 * max(allowed.max(), summary.points["upper"].max()))
         panel.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
         panel.set_ylabel("Regret / stake, with 95% bounds")
     figure.legend(

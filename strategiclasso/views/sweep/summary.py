@@ -8,7 +8,7 @@ import pandas as pd
 from strategiclasso.studies.sweep import FAILED, Sweep
 from strategiclasso.studies.sweep.grid import Label
 
-_MEANS = ("truthful_loss", "share_gaining", "lambda", "model_size", "tolerance", "deviation_rate")
+_MEANS = ("truthful_loss", "share_gaining", "lambda", "model_size", "deviation_rate")
 
 
 def shown(value: Label) -> str:
@@ -34,6 +34,7 @@ class Summary:
         cells = table.assign(
             lower=table["regret_lower"] / stake,
             upper=table["regret_upper"] / stake,
+            allowed=table["threshold"] / stake,
             variance=table["truthful_loss_se"] ** 2,
             useless=(table["uninformative"] | table["worse_than_constant"]).astype(float),
             finished=table["verdict"] != FAILED,
@@ -41,7 +42,7 @@ class Summary:
             lying=table["verdict"] == "not_equilibrium",
         )
         pooled = cells.groupby([*sweep.vary, "group"], sort=False)
-        means = ["lower", "upper", "variance", "useless"]
+        means = ["lower", "upper", "allowed", "variance", "useless"]
         means += [name for name in _MEANS if name in cells and name not in sweep.vary]
         points = pooled[means].mean().join(pooled[["finished", "honest", "lying"]].sum())
         half = points["finished"] / 2
@@ -53,6 +54,11 @@ class Summary:
         points["useless"] = points["useless"] >= 0.5
         points["truthful_loss_se"] = np.sqrt(points["variance"] / points["finished"])
         return cls(sweep, points.reset_index())
+
+    @property
+    def varies_tolerance(self) -> bool:
+        """Whether the tolerance is among the keys."""
+        return any(key.startswith("tolerance") for key in self.sweep.vary)
 
     def numeric(self, key: str) -> bool:
         """Whether the key's values are numbers."""

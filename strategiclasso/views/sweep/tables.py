@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from strategiclasso.incentives.tolerance import in_words
 from strategiclasso.studies.sweep import FAILED
 from strategiclasso.views import exports
 from strategiclasso.views.numbers import number, percent
@@ -52,7 +53,7 @@ def _world(summary: Summary) -> str:
 
 def _regret_caption(summary: Summary) -> str:
     points, sweep = summary.points, summary.sweep
-    tolerance = "" if "tolerance" in sweep.vary else f" of {100 * sweep.scenario.tolerance:g}%"
+    tolerance = "" if summary.varies_tolerance else f", {in_words(sweep.scenario.tolerance)}"
     said = [
         f"Regret{' in the last round,' * sweep.rounds} in per cent of the stake (the variance "
         "of users' ideal options), with 95% bounds.",

@@ -8,7 +8,7 @@ from matplotlib.ticker import PercentFormatter
 
 from strategiclasso.studies.theory import Theory
 from strategiclasso.views import palette
-from strategiclasso.views.figures import chart, plain
+from strategiclasso.views.figures import chart, plain, tolerance_line
 from strategiclasso.views.theory import findings
 from strategiclasso.views.theory.axes import legend_below, log_x, log_y
 
@@ -19,16 +19,16 @@ _REGRET = ("gain", "regret_lower", "regret_upper")
 
 def along_n(result: Theory, title: str) -> Figure:
     """Regret as a share of the stake, a line a policy."""
-    table, tolerance = result.tables["n"], 100 * result.scenario.tolerance
+    table = result.tables["n"]
     figure, (panel,) = chart(title, size=_SIZE)
-    shown = [tolerance]
+    shown: list[float] = []
     for place, (policy, rows) in enumerate(table.groupby("policy", sort=False)):
         gain, lower, upper = (100 * findings.over_stake(rows, column) for column in _REGRET)
         style: dict[str, Any] = palette.series(place)
         panel.plot(rows["n"], gain.where(gain > 0), marker="o", label=plain(policy), **style)
         panel.fill_between(rows["n"], lower, upper, color=style["color"], alpha=0.2)
-        shown += [*gain, *upper]
-    panel.axhline(tolerance, color=palette.GREY, linestyle="--", label="tolerance")
+        tolerance_line(panel, rows["n"], allowed := 100 * findings.over_stake(rows, "threshold"))
+        shown += [*gain, *upper, *allowed]
     log_x(panel, table["n"], "Rows in the sample, n")
     log_y(panel, shown, "Regret, as a share of the stake", "%")
     legend_below(figure, panel)
@@ -124,17 +124,17 @@ def conditions(result: Theory, title: str) -> Figure:
 
 def across_worlds(result: Theory, title: str) -> Figure:
     """Regret as a share of the stake, world by world."""
-    table, tolerance = result.tables["worlds"], 100 * result.scenario.tolerance
+    table = result.tables["worlds"]
     figure, (panel,) = chart(title, size=(9, 4.5))
-    policies, shown = table.groupby("policy", sort=False), [tolerance]
+    policies, shown = table.groupby("policy", sort=False), []
     for place, (policy, rows) in enumerate(policies):
         gain, lower, upper = (100 * findings.over_stake(rows, column) for column in _REGRET)
         at = np.arange(len(rows)) + 0.5 * ((place + 0.5) / len(policies) - 0.5)
         colour = palette.series(place)["color"]
         panel.plot(at, gain.where(gain > 0), "o", color=colour, label=plain(policy))
         panel.vlines(at, lower, upper, color=colour)
-        shown += [*gain, *upper]
-    panel.axhline(tolerance, color=palette.GREY, linestyle="--", label="tolerance")
+        tolerance_line(panel, at, allowed := 100 * findings.over_stake(rows, "threshold"))
+        shown += [*gain, *upper, *allowed]
     worlds = table["world"].unique()
     panel.set_xticks(range(len(worlds)), worlds)
     panel.set(xlabel="World", xlim=(-0.5, len(worlds) - 0.5))
@@ -154,6 +154,7 @@ def worst(result: Theory, title: str) -> Figure:
             "label": f"s0 = {nonzero:,}",
         }
         panel.errorbar(rows["effect"], 100 * rows["share"], margin, **style)
+        tolerance_line(panel, rows["effect"], 100 * findings.over_stake(rows, "threshold"))
     star: dict[str, Any] = {
         "color": palette.LYING,
         "markersize": 15,
@@ -161,13 +162,12 @@ def worst(result: Theory, title: str) -> Figure:
         "label": "confirmed",
     }
     panel.plot(confirmed["effect"], 100 * confirmed["share"], "*", **star)
-    tolerance = 100 * result.scenario.tolerance
-    panel.axhline(tolerance, color=palette.GREY, linestyle="--", label="tolerance")
     log_x(panel, table["effect"], "The size of each non-zero coefficient")
     label = "The best lie's gain, as a share of the stake"
     panel.yaxis.set_major_formatter(PercentFormatter())
     panel.set_ylabel(label)
     if table["share"].max() > 2:  # tiny effects under a small λ: noise dwarfs the stake
-        log_y(panel, [tolerance, *100 * table["share"]], label, "%")
+        shown = [*table["share"], *findings.over_stake(table, "threshold")]
+        log_y(panel, 100 * np.array(shown), label, "%")
     legend_below(figure, panel)
     return figure
