@@ -53,4 +53,4 @@ def hiding_table(pattern, share, seed, n=2000, sd=0.7):
 
 def evidence(table, fits=None):
     """What the default audit of the table rests its verdict on, without its side studies."""
-    return gather(*audit_scenario(table, {"target": "y"}, "lasso", (), {}, {}), fits, 32)[0]
+    return gather(*audit_scenario(table, {"target": "y"}, "lasso", (), {}, []), fits, 32)[0]

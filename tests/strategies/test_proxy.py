@@ -45,9 +45,8 @@ def test_users_who_share_the_prior_gain_nothing_and_lose_what_liars_did():
         "statistician.proxy.fits": 16_000,
     }
     proxied = sl.check(scenario(**changes), fits=8000).groups[0]
-    plain = sl.check(scenario(**changes).replace({"statistician.proxy": False}), fits=8000).groups[
-        0
-    ]
+    unproxied = scenario(**changes).replace({"statistician.proxy": False})
+    plain = sl.check(unproxied, fits=8000).groups[0]
     assert (plain.verdict, proxied.verdict) == ("not_equilibrium", "equilibrium")
     saved = plain.truthful_loss - proxied.truthful_loss
     assert abs(saved.mean - plain.gain.mean) < 4 * np.hypot(saved.se, plain.gain.se)

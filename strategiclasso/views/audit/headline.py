@@ -120,7 +120,10 @@ def headline(result: Audit) -> Text:
         said += [_as_fitted(result, model)] if model else []
     if result.leaks and result.verdict == "undecided":
         said.append("Nothing is certified while a column gives the target away.")
-    said += [f"{percent(share)} of users gain more than the tolerance.", _scope(result)]
+    gaining = f"{percent(share)} of users gain more than the tolerance"
+    if not (refuted or result.references_agree):
+        gaining += f" if {result.references[0].name} is the truth"
+    said += [f"{gaining}.", _scope(result)]
     return Text(" ".join(said), verdict.TONES[result.verdict])
 
 
