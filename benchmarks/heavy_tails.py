@@ -40,6 +40,6 @@ if __name__ == "__main__":
     print("|---|---|---|---|---|---|")
     pairs = zip(games(0.02), games(0.005), strict=True)
     met = [row(name, twice, half) for (name, twice), (_, half) in pairs]
-    for df in (2.2, 3):  # no target: only the losses' own shape can reveal these tails
+    for df in (2.2, 3):  # only draws and losses can reveal these tails
         row(f"Own t({df}) prior", own_prior(df), own_prior(df, 0.005))
     sys.exit(0 if all(met) else "A target was missed.")

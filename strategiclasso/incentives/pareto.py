@@ -47,3 +47,15 @@ def is_heavy(tail: Floats) -> bool:
         return False
     hill = np.log(tail[-_SUMMIT:] / tail[-_SUMMIT - 1]).mean()
     return bool(hill > _HEAVY_SHAPE / 2 and shape(excesses) > _HEAVY_SHAPE)
+
+
+def lacks_variance(values: Floats) -> bool:
+    """Whether tens of thousands of positive values show a Pareto shape above 1/2 up to their end.
+
+    So many allow Hill's estimate, which is sharper than the fit that a few losses need.
+    """
+    tail = largest(values, len(values))
+    if tail[0] <= 0:
+        return False
+    whole, summit = (np.log(top[1:] / top[0]).mean() for top in (tail, tail[-_SUMMIT - 1 :]))
+    return bool(whole > 0.5 and summit > 0.25)

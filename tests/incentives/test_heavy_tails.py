@@ -11,7 +11,7 @@ from strategiclasso.incentives import pareto
 from strategiclasso.incentives.estimate import Estimate
 from strategiclasso.incentives.moments import Moments, simulate
 from strategiclasso.incentives.singular import too_few_spare_rows
-from strategiclasso.incentives.validity import HEAVY_LOSSES
+from strategiclasso.incentives.validity import HEAVY_LOSSES, HEAVY_PRIOR
 from strategiclasso.world.noise import Noise
 from strategiclasso.world.tails import Oversampling
 from tests.heavy_tails import P, four_rows, normal, normal_rows, own_prior, skewed, student, tally
@@ -143,11 +143,19 @@ def test_blocks_keep_the_largest_losses_of_all_their_fits():
     assert pooled.largest == pytest.approx(np.sort(losses)[-132:])
 
 
-def test_a_tail_that_only_the_losses_reveal_is_a_doubt_that_more_fits_may_lift():
+def test_a_tail_that_only_the_losses_reveal_is_a_doubt_that_more_fits_may_lift(monkeypatch):
+    monkeypatch.setattr(pareto, "lacks_variance", lambda values: False)
     result = sl.check(own_prior(2.05, share=1e-5)[0], fits=16_000)
     assert (result.verdict, result.doubts) == ("undecided", (HEAVY_LOSSES,))
     assert result.groups[0].approximate
     assert result.fits_needed > result.fits
+
+
+@pytest.mark.parametrize(("df", "heavy"), [(2.2, True), (3, True), (8, False), (100, False)])
+def test_a_prior_of_ones_own_without_a_fourth_moment_gets_no_certificate(df, heavy):
+    result = sl.check(own_prior(df, share=1e-4)[0], fits=2000)
+    assert (HEAVY_PRIOR in result.doubts) == heavy
+    assert result.verdict == ("undecided" if heavy else "equilibrium")
 
 
 def test_a_small_category_widens_the_bound_and_costs_no_certificate():
