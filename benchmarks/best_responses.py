@@ -10,10 +10,10 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 
 import strategiclasso as sl
-from strategiclasso.incentives.lies import Free
-from strategiclasso.incentives.moments import Moments, simulate
-from strategiclasso.incentives.problem import Problem
-from strategiclasso.incentives.users import Users
+from strategiclasso.game.lies import Free
+from strategiclasso.game.users import Users
+from strategiclasso.response.blocks import simulate
+from strategiclasso.response.expected_loss import pool
 from strategiclasso.runtime import parallel
 from strategiclasso.world import Rows
 
@@ -33,9 +33,9 @@ def problem_of(changes, bound):
     bounds = {f"x{j + 1}": [-bound, bound] for j in range(100)}
     game = sl.Scenario.load("design1").replace(changes | {"reports.bounds": bounds}).game()
     (group,) = game.groups
-    moments = Moments.pool(simulate(game.experiment, group.prior, 1000, 4, (0,)))
+    moments = pool(simulate(game.experiment, group.prior, 1000, 4, (0,)))
     x = game.world.draw_users(np.random.default_rng(0), USERS).x.clip(-bound, bound)
-    return Problem.of(moments, Users.of(game.world, Rows.of(x)), game.limits, group.cost)
+    return moments.problem(Users.of(game.world, Rows.of(x)), game.limits, group.cost)
 
 
 def by_scipy(problem, tolerance):
@@ -69,7 +69,7 @@ def timed(work):
 
 
 def row(name, problem):
-    runs = [timed(lambda: Free().best_response(problem).gain) for _ in range(4)]
+    runs = [timed(lambda: problem.best_response(Free()).gain) for _ in range(4)]
     ours, seconds = runs[0][0][:SCIPY_USERS], min(seconds for _, seconds in runs) / USERS
     best = np.maximum(by_scipy(problem, 1e-14), ours).sum()
     short = 1 - ours.sum() / best

@@ -14,7 +14,7 @@ import itertools
 from lasso_peers import print_row
 
 import strategiclasso as sl
-from strategiclasso.incentives.finding import Finding
+from strategiclasso.equilibrium.group_verdict import GroupVerdict
 from strategiclasso.views.numbers import number, span
 
 CHALLENGER = "post_lasso:ebic"
@@ -22,11 +22,13 @@ TARGETED = {(1, 200, 100), (1, 400, 100)}
 OTHER_PRIORS = ["sparse(nonzero=5, sd=2)", "gaussian(sd=0.45)", "noisy(sd=0.5)", "informed"]
 
 
-def regret(found: Finding) -> str:
+def regret(found: GroupVerdict) -> str:
     return span(number(found.regret.lower), number(found.regret.upper))
 
 
-def findings(scenario: sl.Scenario, policies: list[str], fits: int | None) -> list[list[Finding]]:
+def findings(
+    scenario: sl.Scenario, policies: list[str], fits: int | None
+) -> list[list[GroupVerdict]]:
     """For each group, a finding for each policy."""
     result = sl.compare(scenario, policies, fits=fits, rounds=False, curves=False)
     by_policy = [each.judgement.groups for each in result.contenders]

@@ -33,8 +33,8 @@ def plain_model(ours):
     import numpy as np
 
     world, forecast = ours.world, ours.cohorts[0].forecast
-    center, scale, held = world.center, world.scale, forecast.held_out
-    chosen, penalties = forecast.plan.moments, forecast.plan.penalties
+    center, scale, held = world.center, world.scale, forecast.split.held_out
+    chosen, penalties = forecast.split.rule.loss, forecast.split.rule.penalties
     hessians = [chosen.curvature + penalty * np.eye(P) for penalty in penalties]
     inverse = np.linalg.inv(hessians[2])
 

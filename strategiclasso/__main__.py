@@ -3,7 +3,7 @@
 import atexit
 import gc
 
-from strategiclasso.cli import main
+from strategiclasso.cli.commands import main
 
 
 def start() -> None:

@@ -97,8 +97,8 @@ def _tolerance(text: str | None) -> Any:
 def command(common: Common, file: Path, gate: bool, **options: Any) -> None:
     """Find who would gain by lying to a model of your own table.
 
-    FILE is a CSV, TSV, Excel or Parquet file. COLUMNS are separated by commas, or the option is
-    repeated; a name that holds a comma goes in double quotes.
+    FILE is delimited text, or an Excel, Parquet, Stata, SPSS or SAS file. COLUMNS are separated by
+    commas, or the option is repeated; a name that holds a comma goes in double quotes.
     """
     options["tolerance"] = _tolerance(options["tolerance"])
     options |= {"bounds": _bounds(options["bounds"]), "cost": _cost(options["cost"])}

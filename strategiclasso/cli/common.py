@@ -7,19 +7,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import click
 
 from strategiclasso.runtime.errors import InputError
+lazy from strategiclasso.runtime import parallel, progress
+lazy from strategiclasso.runtime.cluster import cluster
 lazy from strategiclasso.runtime.syntax import parse_value
 lazy from strategiclasso.scenario import keys
-
-if TYPE_CHECKING:
-    from strategiclasso.scenario.scenario import Scenario
-    from strategiclasso.studies.result import Result
-
-Outcome = TypeVar("Outcome", bound="Result")
+lazy from strategiclasso.scenario.scenario import Scenario
+lazy from strategiclasso.studies.result import Result
+lazy from strategiclasso.views import present, terminal
 
 _OPTIONS = [
     click.option(
@@ -127,20 +126,18 @@ class Common:
 
     def scenario(self, source: str) -> Scenario:
         """The scenario at this path or of this name, with the changes made."""
-        from strategiclasso.scenario.scenario import Scenario
 
         scenario = Scenario.load(source)
         return scenario.replace(self.changes) if self.changes else scenario
 
-    def carry_out(self, command: str, compute: Callable[[], Outcome]) -> Outcome:
+    def carry_out[Outcome: Result](self, command: str, compute: Callable[[], Outcome]) -> Outcome:
         """Compute a result while showing progress, then save it and print it."""
         return self.carry_out_in(command, lambda folder: compute())
 
-    def carry_out_in(self, command: str, compute: Callable[[Path], Outcome]) -> Outcome:
+    def carry_out_in[Outcome: Result](
+        self, command: str, compute: Callable[[Path], Outcome]
+    ) -> Outcome:
         """As `carry_out`, for work that needs to know the folder that its result will go to."""
-        from strategiclasso.runtime import parallel, progress
-        from strategiclasso.runtime.cluster import cluster
-        from strategiclasso.views import present, terminal
 
         display = terminal.TerminalProgress()
         with nullcontext(self.out) if self.out else _new_folder(command) as folder:
@@ -159,7 +156,6 @@ class Common:
         return result
 
     def _show(self, result: Result) -> None:
-        from strategiclasso.views import present, terminal
 
         if self.as_json:
             click.echo(present.json_file(result), nl=False)

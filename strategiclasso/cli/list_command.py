@@ -3,6 +3,7 @@
 import click
 
 from strategiclasso.runtime.errors import InputError, nearest
+lazy from strategiclasso.views import exports, reference, terminal
 
 
 @click.command("list")
@@ -13,7 +14,6 @@ def command(topic: str | None, as_json: bool) -> None:
 
     TOPIC picks one of the lists, as in: strategiclasso list policies
     """
-    from strategiclasso.views import exports, reference, terminal
 
     topics = reference.catalogue()
     if topic is not None and topic not in topics:

@@ -5,6 +5,8 @@ from pathlib import Path
 import click
 
 from strategiclasso.runtime.errors import InputError
+lazy from strategiclasso.scenario import files
+lazy from strategiclasso.views import reference
 
 
 @click.command("new")
@@ -15,8 +17,6 @@ def command(file: Path, like: str | None) -> None:
 
     FILE is scenario.toml by default, and is never overwritten.
     """
-    from strategiclasso.scenario import files
-    from strategiclasso.views import reference
 
     content = files.locate(like).read_bytes() if like else reference.starter().encode()
     try:

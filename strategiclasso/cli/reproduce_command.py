@@ -1,6 +1,7 @@
 """`strategiclasso reproduce`."""
 
 from typing import Any
+lazy from fractions import Fraction
 
 import click
 
@@ -11,7 +12,6 @@ from strategiclasso.cli.lists import Listed
 
 def fraction(text: str) -> float:
     """`1/16` or `0.0625`."""
-    from fractions import Fraction
 
     try:
         return float(Fraction(text))

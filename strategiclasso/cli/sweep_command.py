@@ -8,10 +8,11 @@ import click
 import strategiclasso as sl
 from strategiclasso.cli.common import Common, common_options, fits_option, split_setting
 from strategiclasso.runtime.errors import InputError
+lazy from strategiclasso.runtime.syntax import parse_value, split_list
+lazy from strategiclasso.studies.sweep.store import CELLS
 
 
 def _varied(settings: tuple[str, ...]) -> dict[str, list[Any]]:
-    from strategiclasso.runtime.syntax import parse_value, split_list
 
     vary: dict[str, list[Any]] = {}
     for setting in settings:
@@ -50,7 +51,6 @@ def command(
     fits: int | None,
 ) -> None:
     """Check a scenario over a grid of values. Repeat it with the same --out to resume."""
-    from strategiclasso.studies.sweep.store import CELLS
 
     def compute(folder: Path) -> Any:
         varied = _varied(vary)

@@ -2,11 +2,10 @@
 
 from strategiclasso.estimation import lasso, policies, ridge  # noqa: F401  (registers the kinds)
 from strategiclasso.estimation.collinearity import collinear_columns
-from strategiclasso.estimation.estimator import Estimator
+from strategiclasso.estimation.estimator import Estimator, Samples
 from strategiclasso.estimation.fits import Fits, Fitter, Path
 from strategiclasso.estimation.policy import Policy
 from strategiclasso.estimation.procedure import Procedure
-from strategiclasso.estimation.samples import Samples
 
 __all__ = [
     "Estimator",

@@ -2,8 +2,11 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.linalg import lapack, solve_triangular
+lazy from scipy.sparse import coo_array
+lazy from scipy.sparse.csgraph import connected_components
 
-from strategiclasso.estimation.active_set import DEPENDENT
+from strategiclasso.estimation._solver.active_set import DEPENDENT
 from strategiclasso.estimation.moments import PLAIN, moments
 
 
@@ -14,9 +17,6 @@ def collinear_columns(x: ArrayLike, intercept: bool = True) -> list[list[int]]:
     columns are not listed. Where the columns are so many that the rows alone force relations,
     only columns that are multiples of one another are.
     """
-    from scipy.linalg import lapack, solve_triangular
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
 
     table = np.require(x, np.float64, PLAIN)
     n, p = table.shape

@@ -1,11 +1,16 @@
-"""The role of an estimator: how a model is fitted once λ is known."""
+"""An estimator, and the batch of samples that it is fitted to and that a policy sees."""
 
-from typing import Any, ClassVar, Self, cast
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from strategiclasso.estimation.fits import Fits, Path
-from strategiclasso.estimation.samples import Samples
+from strategiclasso.estimation.moments import PLAIN, SampleMoments, moments
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Kind
@@ -24,15 +29,6 @@ class Estimator(Kind):
     """Whether λ is the Lasso's, which sets coefficients to zero."""
     holds_gil: ClassVar[bool] = False
     """Whether fitting runs mostly in the interpreter, so that threads do not speed it up."""
-
-    @classmethod
-    def parse(cls, value: Any) -> Self:
-        """Read a choice of kind, or wrap a scikit-learn regressor or Pipeline."""
-        if not isinstance(value, Estimator) and hasattr(value, "fit") and hasattr(value, "predict"):
-            from strategiclasso.estimation.external import External
-
-            return cast(Self, External.wrapping(value))
-        return super().parse(value)
 
     @property
     def learns(self) -> bool:
@@ -68,3 +64,142 @@ class Estimator(Kind):
 
     def _no_lambda(self) -> InputError:
         return InputError(f"the estimator '{self.name}' has no λ")
+
+
+class Samples:
+    """B samples of `n` rows and `p` attributes, and the estimator that will be fitted to them.
+
+    `x` (B, n, p) and `y` (B, n) are the data as given, which a policy must not modify; `moments`
+    holds them centred. An instance serves one call of `fit`, in one thread.
+    """
+
+    def __init__(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        rng: np.random.Generator,
+        estimator: Estimator,
+        standardize: bool = True,
+        intercept: bool = True,
+        groups: ArrayLike | None = None,
+    ) -> None:
+        self.x: Floats = np.require(x, np.float64, PLAIN)
+        self.y: Floats = np.require(y, np.float64, PLAIN)
+        if self.x.ndim != 3 or self.y.shape != self.x.shape[:2] or 0 in self.x.shape:
+            raise InputError(
+                "x needs the shape (samples, rows, attributes) and y (samples, rows), none of "
+                f"them 0 (got {self.x.shape} and {self.y.shape})"
+            )
+        self.count, self.n, self.p = self.x.shape
+        self.groups = None if groups is None else np.asarray(groups)
+        if self.groups is not None and self.groups.shape != (self.n,):
+            raise InputError(
+                f"groups needs one entry for each of {self.n} rows (got {self.groups.shape})"
+            )
+        self.rng, self.estimator = rng, estimator
+        self.standardize, self.intercept = bool(standardize), bool(intercept)
+        self.moments: SampleMoments = moments(self.x, self.y, self.intercept)
+        self.loadings: Floats = np.ones((self.count, self.p))
+        self._latest: Path | None = None
+        self._max_size = self.p
+        self._converged = np.ones(self.count, np.bool_)
+
+    @cached_property
+    def scale(self) -> Floats:
+        """(B, p): what standardising divides each column by; 1 if it is off or nothing varies."""
+        variance = self.moments.x_variance
+        return np.sqrt(np.where((variance > 0) & self.standardize, variance, 1.0))
+
+    @property
+    def lambda_max(self) -> Floats:
+        """(B,): the least λ that selects nothing. For ridge, one that shrinks by over 99%."""
+        return self.estimator.lambda_max(self)
+
+    def grid(self, count: int = 100, depth: float | None = None) -> Floats:
+        """(B, count): λ falling geometrically from `lambda_max` to `depth` times it."""
+        depth = self.estimator.depth(self.p) if depth is None else depth
+        return self.lambda_max[:, None] * depth ** (np.arange(count) / max(count - 1, 1))
+
+    def path(
+        self, grid: ArrayLike, *, max_size: int | None = None, estimator: Estimator | None = None
+    ) -> Path:
+        """Fit at each λ of `grid`, (L,) or (B, L). Falling order is the fastest.
+
+        With `max_size`, a falling path may stop at its first model with more coefficients than
+        that, and repeat it. `estimator` replaces the statistician's own for this call.
+        """
+        path = (estimator or self.estimator).path(self, self._as_grid(grid), max_size)
+        self._converged &= path.converged.all(axis=1)
+        if estimator is None or estimator == self.estimator:
+            self._latest, self._max_size = path, self.p if max_size is None else max_size
+        return path
+
+    def folds(self, count: int) -> Ints:
+        """(B, n): each row's fold, shuffled, with each group whole. At most one fold a group."""
+        group = np.arange(self.n)
+        if self.groups is not None:
+            group = np.unique(self.groups, return_inverse=True)[1]
+        if group.max() < 1:
+            raise InputError("cross-validation needs at least 2 distinct rows")
+        turns = np.tile(np.arange(group.max() + 1) % count, (self.count, 1))
+        return np.take(self.rng.permuted(turns, axis=1), group, axis=1)
+
+    def held_out_errors(self, grid: ArrayLike, folds: Ints) -> Floats:
+        """(B, K, L): the mean squared error in each fold of a fit to the other folds."""
+        return self.cross_validate(grid, folds)[1]
+
+    def cross_validate(self, grid: ArrayLike, folds: Ints) -> tuple[Path, Floats]:
+        """The whole samples' path, and the `held_out_errors`."""
+        folds = np.require(folds, np.int64, PLAIN)
+        if folds.shape != self.y.shape or folds.min() < 0 or not np.ptp(folds, axis=1).all():
+            raise InputError(f"folds needs the shape {self.y.shape} and 2 or more folds, from 0")
+        path, errors = self.estimator.cross_validate(self, self._as_grid(grid), folds)
+        self._converged &= path.converged.all(axis=1)
+        self._latest, self._max_size = path, self.p
+        return path, errors
+
+    @contextmanager
+    def subset(self, positions: Ints) -> Iterator[Samples]:
+        """Some of the samples, as a batch of their own. Its unconverged fits count here too."""
+        options = self.rng, self.estimator, self.standardize, self.intercept, self.groups
+        some = Samples(self.x[positions], self.y[positions], *options)
+        some.loadings = self.loadings[positions]
+        yield some
+        self._converged[positions] &= some._converged
+
+    def reweigh(self, loadings: ArrayLike) -> None:
+        """From now on, and in the final fit, multiply column j's penalty by `loadings[b, j]`."""
+        loadings = np.asarray(loadings, np.float64)
+        if loadings.shape not in ((self.p,), (self.count, self.p)) or not _usable(loadings):
+            raise InputError(f"loadings needs {self.p} finite numbers a sample, none negative")
+        self.loadings, self._latest = np.ones((self.count, self.p)) * loadings, None
+
+    def fit(self, lam: Floats) -> Fits:
+        """Each sample's model at its λ (B,), taken from the latest path if that holds it."""
+        if self._latest is not None:
+            found = (self._latest.lam == lam[:, None]) & (self._latest.df <= self._max_size)
+            if found.any():
+                fits = self._latest.at(found.argmax(axis=1))
+                if len(missing := np.flatnonzero(~found.any(axis=1))):
+                    with self.subset(missing) as some:
+                        fresh = some.fit(lam[missing])
+                    fits.coef[missing], fits.intercept[missing] = fresh.coef, fresh.intercept
+                    self._converged[missing] &= fresh.converged
+                return replace(fits, lam=lam, converged=self._converged)
+        fits = self.estimator.fit_at(self, self._as_grid(lam[:, None])[:, 0].copy())
+        return replace(fits, converged=fits.converged & self._converged)
+
+    def _as_grid(self, grid: ArrayLike) -> Floats:
+        grid = np.atleast_2d(np.asarray(grid, np.float64))
+        if grid.ndim != 2 or len(grid) not in (1, self.count) or not grid.size or not _usable(grid):
+            raise InputError(
+                f"a grid of λ needs the shape (L,) or ({self.count}, L) and finite values, none "
+                f"negative (got shape {grid.shape})"
+            )
+        full = np.empty((self.count, grid.shape[1]))
+        full[:] = grid
+        return full
+
+
+def _usable(values: Floats) -> bool:
+    return bool(values.min() >= 0 and values.max() < np.inf)

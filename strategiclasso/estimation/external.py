@@ -6,9 +6,8 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 
-from strategiclasso.estimation.estimator import Estimator
+from strategiclasso.estimation.estimator import Estimator, Samples
 from strategiclasso.estimation.fits import Fits
-from strategiclasso.estimation.samples import Samples
 from strategiclasso.estimation.supervision import seeded_clone, supervised, used_all_iterations
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.errors import InputError

@@ -1,5 +1,6 @@
 """What fitting returns, for a batch of B samples with p attributes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -20,6 +21,15 @@ class Fits:
     """(B,): the λ used, or NaN where the estimator has none."""
     converged: Bools
     """(B,): whether every problem solved on the way to this fit met the tolerance."""
+
+    def predict(self, x: Floats) -> Floats:
+        """(rows, B): each model's prediction for each row."""
+        return x @ self.coef.T + self.intercept
+
+    @classmethod
+    def joined(cls, parts: Sequence[Fits]) -> Fits:
+        """Several batches as one."""
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
 @dataclass(frozen=True)

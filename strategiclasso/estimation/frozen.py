@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from strategiclasso.estimation.estimator import Estimator
+from strategiclasso.estimation.estimator import Estimator, Samples
 from strategiclasso.estimation.fits import Fits
-from strategiclasso.estimation.samples import Samples
 
 
 class Frozen(Estimator):

@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from strategiclasso.estimation.active_set import DEPENDENT
-from strategiclasso.estimation.samples import Samples
+from strategiclasso.estimation._solver.active_set import DEPENDENT
+from strategiclasso.estimation.estimator import Samples
 from strategiclasso.runtime.arrays import Bools, Floats, Ints
 
 PERFECT = 1e-12

@@ -5,10 +5,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from strategiclasso.estimation.batch import lasso_paths
-from strategiclasso.estimation.estimator import Estimator
+from strategiclasso.estimation._solver.batch import lasso_paths
+from strategiclasso.estimation.estimator import Estimator, Samples
 from strategiclasso.estimation.fits import Fits, Path
-from strategiclasso.estimation.samples import Samples
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.errors import InputError
 

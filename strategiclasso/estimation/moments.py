@@ -16,7 +16,7 @@ _ROUNDING = 4 * np.finfo(np.float64).eps
 
 
 @dataclass(frozen=True)
-class Moments:
+class SampleMoments:
     """Without an intercept nothing is centred: means are 0 and variances are mean squares."""
 
     x: Floats
@@ -39,7 +39,7 @@ class Moments:
         return self.y_mean[:, None] - (coef @ self.x_mean[:, :, None])[:, :, 0]
 
 
-def moments(x: Floats, y: Floats, intercept: bool) -> Moments:
+def moments(x: Floats, y: Floats, intercept: bool) -> SampleMoments:
     """Centre C-ordered x (B, n, p) and y (B, n) if there is an intercept, and take moments."""
     batch, n, p = x.shape
     x_mean, y_mean = np.zeros((batch, p)), np.zeros((batch, 1))
@@ -51,7 +51,7 @@ def moments(x: Floats, y: Floats, intercept: bool) -> Moments:
         raise InputError(
             "the sample holds a value that is missing, infinite or too large to square"
         )
-    return Moments(x, y, x_mean, y_mean[:, 0], x_variance, y_variance, covariance)
+    return SampleMoments(x, y, x_mean, y_mean[:, 0], x_variance, y_variance, covariance)
 
 
 def _centred(x: Floats, mean: Floats) -> Floats:

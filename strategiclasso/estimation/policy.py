@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from typing import Any, ClassVar, Self
 
-from strategiclasso.estimation.samples import Samples
+from strategiclasso.estimation.estimator import Samples
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Kind

@@ -1,17 +1,31 @@
 """The statistician's whole procedure: standardise, choose λ, fit."""
 
 from dataclasses import dataclass
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import BeforeValidator
 
-from strategiclasso.estimation.estimator import Estimator
+from strategiclasso.estimation.estimator import Estimator, Samples
 from strategiclasso.estimation.fits import Fits, Path
 from strategiclasso.estimation.policy import Policy
-from strategiclasso.estimation.samples import Samples
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.errors import InputError
+from strategiclasso.runtime.kinds import Chosen
 from strategiclasso.runtime.options import explained
+lazy from strategiclasso.estimation.external import External
+
+
+def wrapped(value: Any) -> Any:
+    """A scikit-learn regressor or Pipeline as an `Estimator`; anything else as it is."""
+    foreign = (
+        not isinstance(value, Estimator) and hasattr(value, "fit") and hasattr(value, "predict")
+    )
+    return External.wrapping(value) if foreign else value
+
+
+type EstimatorChoice = Annotated[Estimator, Chosen, BeforeValidator(wrapped)]
 
 
 @dataclass(frozen=True)
@@ -25,7 +39,7 @@ class Procedure:
 
     def __post_init__(self) -> None:
         with explained():
-            estimator = Estimator.parse(self.estimator)
+            estimator = Estimator.parse(wrapped(self.estimator))
             policy = None if self.policy is None else Policy.parse(self.policy)
         object.__setattr__(self, "estimator", estimator)
         object.__setattr__(self, "policy", policy)

@@ -1,21 +1,24 @@
-"""The engine that runs tasks on a Dask cluster. Nothing passes through a shared disk."""
+"""Tasks on a Dask cluster. Nothing passes through a shared disk."""
 
-import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
+import functools
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import Any
 
+lazy import dask
+lazy from distributed import Client
+lazy from distributed.utils import silence_logging_cmgr
+
 from strategiclasso.runtime import parallel, progress
-from strategiclasso.runtime.engines import Submit, WorkerLost, call_packed, packed
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.fingerprint import fingerprint
+from strategiclasso.runtime.processes import Submit, call_packed, packed
 
 _CONNECTING_SECONDS = 10
-_COUNTING_SECONDS = 1.0  # how long a count of the workers is trusted
 
 
-def _call(task: bytes, function: bytes, code: str) -> Any:
+def _call(function: bytes, code: str, task: bytes) -> Any:
     if code != fingerprint():
         raise InputError(
             "a worker of the cluster has other strategiclasso code than this machine; install "
@@ -25,80 +28,30 @@ def _call(task: bytes, function: bytes, code: str) -> Any:
 
 
 class _Dask:
-    def __init__(self, client: Any, address: str) -> None:
-        self._client, self._address = client, address
-        self._threads, self._counted = 0, -float("inf")
-
-    @contextmanager
-    def _connected(self) -> Iterator[None]:
-        """Dask reports a lost scheduler in many ways, depending on what it was doing."""
-        try:
-            yield
-        except Exception as error:
-            cut = isinstance(error, CancelledError) or type(error).__name__ == "CommClosedError"
-            if cut or self._client.status != "running":
-                raise ConnectionError(f"lost the Dask scheduler at {self._address}") from None
-            raise
-
-    @property
-    def threads(self) -> int:
-        """Those of all the workers, which may come and go."""
-        if time.monotonic() - self._counted > _COUNTING_SECONDS:
-            with self._connected():
-                self._threads = sum(self._client.nthreads().values())
-            self._counted = time.monotonic()
-        return self._threads
+    def __init__(self, client: Client) -> None:
+        self._client = client
 
     @property
     def width(self) -> int:
-        return max(self.threads, 1)
+        """The threads of all the workers, which may come and go."""
+        return max(sum(self._client.nthreads().values()), 1)
 
     @contextmanager
     def running(self, function: Callable[[Any], Any]) -> Iterator[Submit]:
-        import dask
-
         # As a task and not scattered, the function stays with the scheduler when workers die.
-        large = {"distributed.admin.large-graph-warning-threshold": "1TB"}
-        with self._connected(), dask.config.set(large):
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
             shared = self._client.submit(bytes, packed(function), pure=False)
-
-        def submit(tasks: Sequence[Any]) -> list[Any]:
-            if not tasks:
-                return []
-            with self._connected():
-                return self._client.map(
-                    _call,
-                    [packed(task) for task in tasks],
-                    function=shared,
-                    code=fingerprint(),
-                    key="strategiclasso",
-                    pure=False,
-                )
-
+        executor = self._client.get_executor(pure=False)
+        submit = functools.partial(executor.submit, _call, shared, fingerprint())
         try:
-            yield submit
+            yield lambda task: submit(packed(task))
         finally:
-            shared.release()
-
-    def outcome(self, future: Any) -> Any:
-        from distributed import KilledWorker
-
-        try:
-            with self._connected():
-                return future.result()
-        except KilledWorker:
-            raise WorkerLost from None
-        except ModuleNotFoundError as error:
-            raise InputError(
-                f"the cluster cannot import '{error.name}'; install it for the scheduler and for "
-                "every worker"
-            ) from None
+            executor.shutdown(wait=False)
 
 
-@contextmanager
-def _answering(address: str) -> Iterator[None]:
+def _connect(client: Client, address: str) -> None:
     try:
-        yield
+        Client.__init__(client, address, timeout=_CONNECTING_SECONDS, set_as_default=False)
     except ValueError as error:
         raise InputError(
             f"'{address}' is not an address such as tcp://127.0.0.1:8786: {error}"
@@ -110,30 +63,54 @@ def _answering(address: str) -> Iterator[None]:
 
 
 @contextmanager
-def cluster(address: str) -> Iterator[None]:
-    """Compute on the Dask cluster whose scheduler is at `address` within the block.
-
-    The scheduler and the workers need this package, and no access to your files.
-    """
+def _explained(client: Client, address: str) -> Iterator[None]:
     try:
-        from distributed import Client
-        from distributed.utils import silence_logging_cmgr
-    except ModuleNotFoundError:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"the cluster cannot import '{error.name}'; install it for the scheduler and for "
+            "every worker"
+        ) from error
+    except Exception as error:
+        # Dask reports a lost scheduler in many ways, depending on what it was doing.
+        cut = type(error).__name__.endswith(("CancelledError", "CommClosedError"))
+        if cut or client.status != "running":
+            raise ConnectionError(f"lost the Dask scheduler at {address}") from None
+        raise
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[None]:
+    """Compute on a Dask cluster within the block.
+
+    The scheduler and the workers need this package, and no access to your files. The numbers are
+    the same as on one machine.
+
+    Parameters
+    ----------
+    address : str
+        The scheduler's address, as `dask scheduler` prints it.
+
+    Examples
+    --------
+    >>> import strategiclasso as sl
+    >>> with sl.cluster("tcp://127.0.0.1:8786"):  # doctest: +SKIP
+    ...     result = sl.sweep("design1", {"world.n": [100, 200, 400]})
+    """
+    if find_spec("distributed") is None:
         raise InputError(
             "a cluster needs Dask; install it with: pip install 'strategiclasso[cluster]'"
-        ) from None
+        )
     if not (isinstance(address, str) and address.strip()):  # Dask would start a cluster itself
         raise InputError(f"expected an address, as in tcp://127.0.0.1:8786 (got {address!r:.60})")
     # A client that failed to connect must be closed too: left to the garbage collector, it can
     # deadlock the next one.
     client = Client.__new__(Client)
     try:
-        with _answering(address):
-            Client.__init__(client, address, timeout=_CONNECTING_SECONDS, set_as_default=False)
-        engine = _Dask(client, address)
-        if not engine.threads:
-            progress.note(f"The scheduler at {address} has no workers yet. Waiting for one.")
-        with parallel.on_cluster(engine):
+        _connect(client, address)
+        with _explained(client, address), parallel.on_cluster(_Dask(client)):
+            if not client.nthreads():
+                progress.note(f"The scheduler at {address} has no workers yet. Waiting for one.")
             yield
     finally:
         with silence_logging_cmgr("CRITICAL"):  # Dask logs its own attempt to reconnect as an error

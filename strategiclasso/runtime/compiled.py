@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import event
@@ -10,8 +10,6 @@ from numba.extending import register_jitable
 
 from strategiclasso.runtime import progress
 from strategiclasso.runtime.fingerprint import compiled_fingerprint
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered, so that they vectorise; infinities and NaN keep their meaning.
 _SETTINGS: dict[str, Any] = {

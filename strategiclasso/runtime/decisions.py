@@ -1,9 +1,7 @@
 """Decisions, such as a gate or a recommendation, which a saved result keeps as they were made."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
-
-Value = TypeVar("Value")
+from typing import Any
 
 
 class decision[Value]:

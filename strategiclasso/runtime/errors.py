@@ -1,4 +1,4 @@
-"""The one error that bad input raises."""
+"""The one error that bad input raises, and what its handlers need."""
 
 import difflib
 from collections.abc import Iterable
@@ -17,3 +17,10 @@ def nearest(name: str, known: Iterable[str]) -> str:
     if not choices:
         return "there are none here"
     return "choose from " + ", ".join(choices[:20]) + (", ..." if len(choices) > 20 else "")
+
+
+def is_interrupt(error: BaseException | None) -> bool:
+    """Whether this is a Ctrl-C, or an error that compiled code or an import made of one."""
+    if error is None:
+        return False
+    return isinstance(error, KeyboardInterrupt) or is_interrupt(error.__context__)

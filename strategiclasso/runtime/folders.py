@@ -3,14 +3,16 @@
 import hashlib
 import json
 import os
+import signal
 import tempfile
+import threading
 import uuid
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from strategiclasso.runtime.errors import InputError
-from strategiclasso.runtime.interrupts import uninterrupted
 
 MANIFEST = "manifest.json"
 """Lists a result's files and their digests, so that a later result replaces those and no others."""
@@ -71,6 +73,22 @@ def _write(path: Path, content: bytes) -> None:
         os.fsync(file.fileno())
 
 
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Hold Ctrl-C back until the block ends. Only the main thread ever receives it."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    held: list[int] = []
+    usual = signal.signal(signal.SIGINT, lambda number, frame: held.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if held:
+        signal.raise_signal(signal.SIGINT)
+
+
 def write_file(path: Path, content: str) -> None:
     """Write or replace one file, whole or not at all."""
     staged = path.with_name(f".writing-{uuid.uuid4().hex}")
@@ -114,7 +132,7 @@ def write_folder(
         with tempfile.TemporaryDirectory(dir=folder, prefix=".writing-") as staging:
             for place, (_, content) in enumerate(moves):
                 _write(Path(staging, str(place)), content)
-            with uninterrupted():
+            with _uninterrupted():
                 for place, (name, _) in enumerate(moves):
                     Path(staging, str(place)).replace(folder / name)
                 for name in old.keys() - new.keys():

@@ -53,7 +53,7 @@ class Kind(Options):
             value = parse_choice(value)
         if not isinstance(value, dict) or not isinstance(value.get("kind"), str):
             raise InputError(
-                f"expected the name of a {cls.role}, a table with 'kind' or an instance of "
+                f"expected the {cls.role}'s name, a table with 'kind' or an instance of "
                 f"{cls.__name__} (got {value!r:.60})" + SEVERAL * isinstance(value, list)
             )
         options = dict(value)

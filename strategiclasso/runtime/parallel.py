@@ -1,50 +1,75 @@
-"""The parallel map. Results come back in order, and BLAS has one thread in every task.
+"""The parallel map, over threads, joblib's processes or a Dask cluster.
 
 Tasks carry their own seeds, so the numbers do not depend on where they run. By default they run on
-threads, which start at once: the heavy loops release the interpreter lock.
+threads, which start at once: the heavy loops release the interpreter lock. BLAS has one thread in
+every task.
 """
 
 import functools
 import itertools
-import queue
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, closing, contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any, Protocol
 
-import numpy as np
 import scipy.linalg  # noqa: F401  (loads SciPy's BLAS before the controller looks for it)
 from threadpoolctl import ThreadpoolController
+lazy import joblib
 
-from strategiclasso.runtime.engines import Engine, Processes, Threads, WorkerLost, checkpoint
 from strategiclasso.runtime.errors import InputError
+from strategiclasso.runtime.processes import Processes, Submit, is_killed_worker
 from strategiclasso.runtime.shared import Shared
 
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
-
 MOST_JOBS = 1024
+THREAD_NAME = "strategiclasso"
 _TASKS_A_WORKER = 4  # started or finished, but not yet taken by the caller
 
-# glibc hands freed memory back to the system, and faults it in again for the next batch, until it
-# has seen one block this large freed (mallopt(3), M_MMAP_THRESHOLD). The block is never touched.
-np.empty(31 << 20, np.uint8)
+
+class Workers(Protocol):
+    """Something that runs tasks."""
+
+    @property
+    def width(self) -> int:
+        """How many it runs at once."""
+
+    def running(self, function: Callable[[Any], Any]) -> AbstractContextManager[Submit]:
+        """Apply `function` to the tasks submitted within the block. Leaving early stops them."""
+
+
+class _Abandoned(BaseException):
+    """Unwinds a task whose outcome nobody waits for."""
+
 
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
-_cluster: ContextVar[Engine | None] = ContextVar("cluster", default=None)
-
+_cluster: ContextVar[Workers | None] = ContextVar("cluster", default=None)
+_abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
 
 _thread_pools = functools.cache(ThreadpoolController)
 _one_blas_thread = Shared(lambda: _thread_pools().limit(limits=1, user_api="blas"))
+_cores = functools.cache(lambda: joblib.cpu_count())  # it heeds a container's quota
 
 
-@contextmanager
-def _setting(variable: ContextVar[Any], value: Any) -> Iterator[None]:
-    token = variable.set(value)
-    try:
-        yield
-    finally:
-        variable.reset(token)
+def checkpoint() -> None:
+    """End this task if its map was interrupted or has failed. Nothing else can stop a thread."""
+    if (abandoned := _abandoned.get()) and abandoned.is_set():
+        raise _Abandoned
+
+
+class _Threads:
+    def __init__(self, width: int) -> None:
+        self.width = width
+
+    @contextmanager
+    def running(self, function: Callable[[Any], Any]) -> Iterator[Submit]:
+        abandoned = threading.Event()
+        pool = ThreadPoolExecutor(self.width, THREAD_NAME, _abandoned.set, (abandoned,))
+        try:
+            yield lambda task: pool.submit(function, task)
+        finally:
+            abandoned.set()
+            pool.shutdown(wait=False, cancel_futures=True)
 
 
 @contextmanager
@@ -52,36 +77,25 @@ def workers(jobs: int | None = None) -> Iterator[None]:
     """Compute on `jobs` local workers within the block. None keeps the setting: all cores."""
     if jobs is not None and not 1 <= jobs <= MOST_JOBS:
         raise InputError(f"jobs should be between 1 and {MOST_JOBS} (got {jobs})")
-    with _setting(_jobs, jobs or _jobs.get()), _one_blas_thread:
+    with _jobs.set(jobs or _jobs.get()), _one_blas_thread:
         yield
 
 
-@contextmanager
-def on_cluster(cluster: Engine | None) -> Iterator[None]:
+def on_cluster(cluster: Workers | None) -> AbstractContextManager[object]:
     """Send the tasks of `distribute` to a cluster within the block."""
-    with _setting(_cluster, cluster):
-        yield
+    return _cluster.set(cluster)
 
 
-@functools.cache
-def _cores() -> int:
-    import joblib
-
-    return joblib.cpu_count()  # heeds a container's quota, which `os.cpu_count` does not
-
-
-def _local(processes: bool) -> Engine | None:
+def _local(processes: bool) -> Workers | None:
     """None stands for the calling thread."""
     jobs = _jobs.get() or _cores()
-    if jobs == 1:
-        return None
-    return Processes(jobs) if processes else Threads(jobs)
+    return None if jobs == 1 else Processes(jobs) if processes else _Threads(jobs)
 
 
 def width() -> int:
     """How many tasks `distribute` runs at once."""
-    engine = _cluster.get() or _local(processes=False)
-    return engine.width if engine else 1
+    team = _cluster.get() or _local(processes=False)
+    return team.width if team else 1
 
 
 def is_remote() -> bool:
@@ -96,71 +110,64 @@ def _alone[Task, Outcome](function: Callable[[Task], Outcome], task: Task) -> Ou
 
 
 def _mapped[Task, Outcome](
-    engine: Engine | None,
-    function: Callable[[Task], Outcome],
-    tasks: Iterable[Task],
-    *,
-    in_order: bool,
-) -> Iterator[tuple[Task, Any]]:
-    """Each task with its outcome. Only a few for each worker are under way at any time.
-
-    A task's error is raised as soon as it happens, even while earlier tasks still run.
-    """
-    if engine is None:
-        yield from ((task, _alone(function, task)) for task in tasks)
+    team: Workers | None, function: Callable[[Task], Outcome], tasks: Iterable[Task], ordered: bool
+) -> Generator[tuple[Task, Callable[[], Outcome]]]:
+    """Each task, and the call that gives its outcome. Few are under way at any time."""
+    alone = functools.partial(_alone, function)
+    if team is None:
+        yield from ((task, functools.partial(alone, task)) for task in tasks)
         return
     waiting = iter(tasks)
-    started: dict[Any, Task] = {}
-    outcomes: dict[Any, Any] = {}
-    finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    with engine.running(functools.partial(_alone, function)) as submit:
-        try:
-            while True:
-                room = max(_TASKS_A_WORKER * engine.width - len(started), 0)
-                fresh = list(itertools.islice(waiting, room))
-                for future, task in zip(submit(fresh), fresh, strict=True):
-                    started[future] = task
-                    future.add_done_callback(finished.put)
-                if not started:
-                    return
-                while (due := next(iter(started if in_order else outcomes), None)) not in outcomes:
-                    future = finished.get()
-                    try:
-                        outcomes[future] = engine.outcome(future)
-                    except WorkerLost as lost:
-                        if in_order:
-                            raise
-                        outcomes[future] = lost
-                yield started.pop(due), outcomes.pop(due)
-        finally:
-            # A traceback keeps this frame, and a cluster keeps the task of every live future.
-            started.clear()
-            outcomes.clear()
+    started: dict[Future[Outcome], Task] = {}
+    with team.running(alone) as submit:
+        while True:
+            for task in itertools.islice(
+                waiting, max(_TASKS_A_WORKER * team.width - len(started), 0)
+            ):
+                started[submit(task)] = task
+            if not started:
+                return
+            due = next(
+                iter(started if ordered else wait(started, return_when=FIRST_COMPLETED).done)
+            )
+            yield started.pop(due), due.result
+
+
+def _outcomes[Task, Outcome](
+    team: Workers | None, function: Callable[[Task], Outcome], tasks: Iterable[Task]
+) -> Iterator[Outcome]:
+    with closing(_mapped(team, function, tasks, ordered=True)) as mapped:
+        yield from (outcome() for _, outcome in mapped)
 
 
 def locally[Task, Outcome](
-    function: Callable[[Task], Outcome], tasks: Iterable[Task], *, processes: bool = False
+    function: Callable[[Task], Outcome], tasks: Iterable[Task]
 ) -> Iterator[Outcome]:
-    """Map on this machine. Ask for `processes` where the tasks hold the interpreter lock."""
-    return (outcome for _, outcome in _mapped(_local(processes), function, tasks, in_order=True))
+    """Map on this machine's threads, in order."""
+    return _outcomes(_local(processes=False), function, tasks)
 
 
 def distribute[Task, Outcome](
     function: Callable[[Task], Outcome], tasks: Iterable[Task], *, processes: bool = False
 ) -> Iterator[Outcome]:
-    """Map on the cluster if there is one, else on this machine.
+    """Map in order, on the cluster if there is one.
 
-    Put what the tasks share into `function`, and keep each task and each outcome small.
+    Ask for `processes` where the tasks hold the interpreter lock. Put what the tasks share into
+    `function`, and keep each task and each outcome small.
     """
-    engine = _cluster.get() or _local(processes)
-    return (outcome for _, outcome in _mapped(engine, function, tasks, in_order=True))
+    return _outcomes(_cluster.get() or _local(processes), function, tasks)
 
 
 def as_finished[Task, Outcome](
     function: Callable[[Task], Outcome], tasks: Iterable[Task]
-) -> Iterator[tuple[Task, Outcome | WorkerLost]]:
-    """Distribute to processes, and give each task with its outcome as soon as it has one.
-
-    A dying worker does not end the map: the tasks that it took along have `WorkerLost`.
-    """
-    return _mapped(_cluster.get() or _local(processes=True), function, tasks, in_order=False)
+) -> Iterator[tuple[Task, Outcome | None]]:
+    """Each task with its outcome as soon as it has one, or with None if its worker was killed."""
+    team = _cluster.get() or _local(processes=True)
+    with closing(_mapped(team, function, tasks, ordered=False)) as mapped:
+        for task, outcome in mapped:
+            try:
+                yield task, outcome()
+            except Exception as error:
+                if not is_killed_worker(error):
+                    raise
+                yield task, None

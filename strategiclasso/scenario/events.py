@@ -4,13 +4,12 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from strategiclasso.estimation import Estimator, Policy
-from strategiclasso.incentives.limits import Limits
-from strategiclasso.runtime.arrays import Floats
+from strategiclasso.estimation import Policy
+from strategiclasso.estimation.procedure import EstimatorChoice
+from strategiclasso.game.rules import Replaced, ReportRule, Scaled, Shifted
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Chosen, Kind
 from strategiclasso.runtime.options import Number, Share, Whole
-from strategiclasso.strategies.behaviours import arms
 
 
 class Event(Kind):
@@ -49,11 +48,11 @@ class Invasion(Event):
     stubborn: bool = False
     """Whether they never revise."""
 
-    def reports(self, limits: Limits, x: Floats) -> Floats:
-        """The invaders' reports."""
-        if self.lie == "opt_out":
-            return arms.opted_out(limits, x)
-        return (arms.scaled if self.lie == "scale" else arms.shifted)(self.amount, limits, x)
+    @property
+    def rule(self) -> ReportRule:
+        """How the invaders report."""
+        rules = {"scale": Scaled(self.amount), "shift": Shifted(self.amount), "opt_out": Replaced()}
+        return rules[self.lie]
 
     @property
     def caption(self) -> str:
@@ -66,7 +65,7 @@ class PolicyChange(Event):
     kind: ClassVar[str] = "policy"
     policy: Annotated[Policy, Chosen] | None = None
     """Her new policy."""
-    estimator: Annotated[Estimator, Chosen] | None = None
+    estimator: EstimatorChoice | None = None
     """Her new estimator."""
 
     @model_validator(mode="after")

@@ -6,6 +6,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+lazy import tomli_w
+
 from strategiclasso.runtime.errors import InputError, nearest
 
 LARGEST_FILE = 20_000_000
@@ -37,9 +39,13 @@ def locate(source: str | os.PathLike[str]) -> Path:
 
 def _mistake(text: str, error: str) -> str:
     """The parser's error, with the line that it names."""
+    line = ""
     if place := re.search(r"at line (\d+)", error):
-        error += ": " + repr(text.split("\n")[int(place[1]) - 1].strip()[:60])
-    if error.startswith("Invalid value"):
+        line = text.split("\n")[int(place[1]) - 1]
+        error += ": " + repr(line.strip()[:60])
+    if re.search(r"[^\S \t\r]", line):
+        error += "; it has a non-breaking or other special space, so type its spaces again"
+    elif error.startswith("Invalid value"):
         error += '; a word goes in "straight quotes", and true and false in lower case'
     return error
 
@@ -60,6 +66,5 @@ def read(path: Path) -> dict[str, Any]:
 
 def write(tables: dict[str, Any]) -> str:
     """The text of a TOML file."""
-    import tomli_w
 
     return tomli_w.dumps(tables)

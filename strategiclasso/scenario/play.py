@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from strategiclasso.incentives.verdict import FEWEST_FITS, MOST_FITS
+from strategiclasso.equilibrium.verdict import FEWEST_FITS, MOST_FITS
 from strategiclasso.runtime.kinds import Chosen
 from strategiclasso.runtime.options import MANY, ONE, ONE_OR_MANY, Options, Whole
 from strategiclasso.scenario.events import Event

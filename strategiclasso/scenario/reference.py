@@ -11,7 +11,7 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from strategiclasso.estimation import Estimator, Policy
-from strategiclasso.incentives.lies import Lie
+from strategiclasso.game.lies import Lie
 from strategiclasso.runtime.kinds import Kind
 from strategiclasso.runtime.options import Options
 from strategiclasso.scenario.events import Event

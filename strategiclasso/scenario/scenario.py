@@ -7,13 +7,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, field_validator, model_validator
 
+from strategiclasso.equilibrium.verdict import FEWEST_FITS, MOST_FITS
 from strategiclasso.estimation import Policy
-from strategiclasso.incentives.costs import Cost
-from strategiclasso.incentives.experiment import Experiment, Feedback
-from strategiclasso.incentives.game import Game
-from strategiclasso.incentives.limits import Reports
-from strategiclasso.incentives.tolerance import Tolerance, checked_tolerance
-from strategiclasso.incentives.verdict import FEWEST_FITS, MOST_FITS
+from strategiclasso.game.costs import Cost
+from strategiclasso.game.experiment import Experiment, Feedback
+from strategiclasso.game.game import Game
+from strategiclasso.game.limits import ReportOptions
+from strategiclasso.game.tolerance import Tolerance, checked_tolerance
 from strategiclasso.runtime import progress
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Kind
@@ -22,8 +22,8 @@ from strategiclasso.scenario import files, keys
 from strategiclasso.scenario.groups import GroupOptions
 from strategiclasso.scenario.play import PlayOptions
 from strategiclasso.scenario.statistician import StatisticianOptions
-from strategiclasso.scenario.table.options import TableOptions
 from strategiclasso.scenario.world import WorldOptions
+from strategiclasso.tables.options import TableOptions
 from strategiclasso.world.tabular import Bootstrap
 
 MOST_GROUPS = 50
@@ -59,7 +59,7 @@ class Scenario(PlayOptions):
     """The most fits under each prior before the verdict is `undecided`."""
     world: WorldOptions = WorldOptions()
     statistician: StatisticianOptions = StatisticianOptions()
-    reports: Reports = Reports()
+    reports: ReportOptions = ReportOptions()
     users: list[GroupOptions] = Field([GroupOptions()], min_length=1, max_length=MOST_GROUPS)
 
     def __init__(self, /, **tables: Any) -> None:

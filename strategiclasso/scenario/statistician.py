@@ -7,14 +7,15 @@ from typing import Annotated, Any
 from pydantic import Field, field_validator, model_validator
 
 from strategiclasso.estimation import Estimator, Fitter, Policy, Procedure
-from strategiclasso.incentives.game import Group
-from strategiclasso.incentives.limits import Limits
+from strategiclasso.estimation.procedure import EstimatorChoice, wrapped
+from strategiclasso.game.game import Group
+from strategiclasso.game.limits import Limits
 from strategiclasso.runtime import progress
 from strategiclasso.runtime.errors import InputError, nearest
 from strategiclasso.runtime.kinds import Chosen, Kind
 from strategiclasso.runtime.options import Options, Share, Whole, explained, under
 from strategiclasso.strategies.proxy import Proxy
-from strategiclasso.strategies.truthful import Truthful
+from strategiclasso.strategies.truthful import facing
 from strategiclasso.world import World
 
 _ROLES: tuple[type[Kind], ...] = (Proxy, Estimator, Policy)
@@ -27,7 +28,7 @@ def part_of(value: Any) -> Kind:
     if isinstance(value, type):
         raise InputError(f"pass an instance, {value.__name__}(), not the class")
     if hasattr(value, "fit") and hasattr(value, "predict"):
-        return Estimator.parse(value)
+        return Estimator.parse(wrapped(value))
     name = value.get("kind") if isinstance(value, dict) else value
     if not isinstance(name, str):
         raise InputError("expected a name, a Policy, an Estimator or a scikit-learn regressor")
@@ -59,7 +60,7 @@ def parts_of(entry: Any) -> dict[str, Any]:
 class StatisticianOptions(Options):
     """How the statistician fits, and how her sample changes over rounds."""
 
-    estimator: Annotated[Estimator, Chosen] = Estimator.parse("lasso")
+    estimator: EstimatorChoice = Estimator.parse("lasso")
     """What she fits. From Python, also a scikit-learn regressor."""
     policy: Annotated[Policy, Chosen] | None = None
     """How she chooses λ. If left out: `paper` for a Lasso, `cv` for `ridge`. `ols` has no λ.
@@ -132,8 +133,8 @@ class StatisticianOptions(Options):
     def fitter(self, n: int, limits: Limits, groups: tuple[Group, ...], seed: int) -> Fitter:
         """How she turns a sample of n rows into predictions, facing these users."""
         procedure = self.require(limits.world, n, groups)
-        if isinstance(procedure.policy, Truthful):
-            procedure = replace(procedure, policy=procedure.policy.facing(limits, groups, seed))
+        if procedure.policy:
+            procedure = replace(procedure, policy=facing(procedure.policy, limits, groups, seed))
         if self.proxy is None:
             return procedure
         return self.proxy.around(procedure, limits.world, n, groups, seed)

@@ -7,9 +7,9 @@ from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, mod
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Chosen
 from strategiclasso.runtime.options import Number, Options, Whole, under
-from strategiclasso.scenario.table.options import TableOptions
+from strategiclasso.tables.options import TableOptions
 from strategiclasso.world import Attributes, Noise, World, attributes, noise
-from strategiclasso.world.coefficients import Coefficients, Paper, resolve
+from strategiclasso.world.coefficients import Coefficients, PaperCoefficients, resolve
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 1_000_000, 2_500, 100_000_000
 _USUAL_P = 100
@@ -32,13 +32,13 @@ class WorldOptions(Options):
     """The rows in the statistician's sample. With a table, as many as it has by default."""
     p: Whole | None = Field(None, ge=1, le=MOST_COLUMNS)
     """The number of attributes. If left out: as many as `beta` or the points list, else 100."""
-    beta: Coefficients = Paper()
+    beta: Coefficients = PaperCoefficients()
     """The true coefficients: a list of numbers, or a pattern."""
     intercept: Number = 0.0
     """The ideal option of a user whose attributes are all 0."""
     attributes: Annotated[Attributes, Chosen] = attributes.Normal()
     """The distribution of the statistician's rows."""
-    noise: Annotated[Noise, Chosen] = noise.Normal()
+    noise: Annotated[Noise, Chosen] = noise.NormalNoise()
     """The noise in her outcomes."""
     new_users: Annotated[Attributes, Chosen] | None = None
     """The distribution of the users' attributes; as `attributes` if left out."""

@@ -1,41 +1,32 @@
 """The Mesa agents: one statistician, and users who are light handles on rows of shared arrays."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING
-
 import mesa
 import numpy as np
 from numpy.typing import ArrayLike
 
 from strategiclasso.estimation import Fits
-from strategiclasso.incentives.experiment import Experiment, Feedback
+from strategiclasso.game.experiment import Experiment
+from strategiclasso.game.rules import checked_reports
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.errors import InputError
-from strategiclasso.strategies.behaviours.population import OTHER, Told, checked
-
-if TYPE_CHECKING:
-    from strategiclasso.simulation.cohort import Cohort
-    from strategiclasso.simulation.model import Model
+from strategiclasso.simulation.cohort import Cohort
+from strategiclasso.strategies.behaviours.population import OTHER, Reported
 
 
 class Statistician(mesa.Agent):
     """She refits on a fresh sample in every round, and turns reports into options."""
 
-    model: Model
     experiment: Experiment
     """This round's sample size, procedure and feedback."""
     fit: Fits | None = None
 
-    def step(self) -> None:
-        """Draw this round's sample, in which users appear with their latest reports, and fit it."""
-        model = self.model
-        self.experiment = model.schedule.game(model.round).experiment
-        if share := model.stage.statistician.feedback:
-            feedback = Feedback(share, model.population.users, model.population.reports)
-            self.experiment = replace(self.experiment, feedback=feedback)
-        x, y = self.experiment.sample(model.stream("sample"), model.world.coefficients[None])
-        persons = model.world.persons(self.experiment.n)
-        self.fit = self.experiment.fitter.fit(x, y, model.stream("procedure"), persons)
+    def refit(
+        self, experiment: Experiment, sampling: np.random.Generator, fitting: np.random.Generator
+    ) -> None:
+        """Draw this round's sample, and fit it."""
+        self.experiment, world = experiment, experiment.world
+        x, y = experiment.sample(sampling, world.coefficients[None])
+        self.fit = experiment.fitter.fit(x, y, fitting, world.persons(experiment.n))
 
     @property
     def _fitted(self) -> Fits:
@@ -65,7 +56,7 @@ class Statistician(mesa.Agent):
 
     def predict(self, reports: Floats) -> Floats:
         """The option that she gives for each report."""
-        return reports @ self.coef + self.intercept
+        return self._fitted.predict(reports)[:, 0]
 
 
 class User(mesa.Agent):
@@ -75,9 +66,7 @@ class User(mesa.Agent):
     and may set `report`.
     """
 
-    model: Model
-
-    def __init__(self, model: Model, cohort: Cohort, row: int) -> None:
+    def __init__(self, model: mesa.Model, cohort: Cohort, row: int) -> None:
         super().__init__(model)
         self.cohort, self.row = cohort, row
 
@@ -89,46 +78,46 @@ class User(mesa.Agent):
     @property
     def attributes(self) -> Floats:
         """A copy of her true attributes."""
-        return self.model.population.x[self.row].copy()
+        return self.cohort.population.x[self.row].copy()
 
     @property
     def report(self) -> Floats:
         """A copy of her current report. One that is assigned is moved within `[reports]`."""
-        return self.model.population.reports[self.row].copy()
+        return self.cohort.population.reports[self.row].copy()
 
     @report.setter
     def report(self, report: ArrayLike) -> None:
-        population = self.model.population
-        values = checked(report, population.x.shape[1:], f"user {self.row}")
-        told = Told(values[None], population.code(OTHER))
+        population = self.cohort.population
+        values = checked_reports(report, population.x.shape[1:], f"user {self.row}")
+        told = Reported(values[None], population.code(OTHER))
         population.tell(np.array([self.row]), told, self.cohort.group.cost)
 
     @property
     def lie(self) -> str:
         """The family of her report, or `truth`."""
-        return self.model.population.family_of(self.row)
+        return self.cohort.population.family_of(self.row)
 
     @property
     def lying(self) -> bool:
         """Whether her report is not the truth."""
-        return bool(self.model.population.lie_size[self.row] > 0)
+        return bool(self.cohort.population.lie_size[self.row] > 0)
 
     @property
     def effort(self) -> float:
         """The gain that a lie must exceed for her, in units of loss."""
-        return float(self.model.population.effort[self.row])
+        return float(self.cohort.population.effort[self.row])
 
     @property
     def ideal(self) -> float:
         """Her ideal option."""
-        return float(self.model.population.ideal[self.row])
+        return float(self.cohort.population.ideal[self.row])
 
     @property
     def prediction(self) -> float:
         """The option that she got in the latest round; NaN before the first."""
-        return float(self.model.population.prediction[self.row])
+        return float(self.cohort.population.prediction[self.row])
 
     @property
     def loss(self) -> float:
         """Her loss in the latest round, with the cost of her lie; NaN before the first."""
-        return float(self.model.population.loss[self.row])
+        return float(self.cohort.population.loss[self.row])

@@ -1,12 +1,15 @@
 """The Mesa model: a statistician and her users, round after round."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 import mesa
 import numpy as np
 import pandas as pd
+from mesa.model import RNGLike, SeedLike
 
+from strategiclasso.game.experiment import Feedback
 from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Bools
 from strategiclasso.runtime.errors import InputError
@@ -17,6 +20,15 @@ from strategiclasso.simulation.agents import Statistician, User
 from strategiclasso.simulation.cohort import forecast, populate
 from strategiclasso.simulation.ending import RUNAWAY, Ending, ending
 from strategiclasso.simulation.schedule import Schedule, Stage
+
+DEFAULT = sentinel("DEFAULT")
+"""In place of `rng`: the scenario's own seed. To Mesa, None means a fresh one."""
+
+
+def _seed_from(rng: SeedLike | RNGLike | None) -> int:
+    if isinstance(rng, int | np.integer):
+        return int(rng)
+    return int(np.random.default_rng(rng).integers(2**62))
 
 
 class Model(mesa.Model):
@@ -29,17 +41,19 @@ class Model(mesa.Model):
         self,
         scenario: Scenario | Schedule | str | os.PathLike[str] = "default",
         *,
+        rng: SeedLike | RNGLike | DEFAULT | None = DEFAULT,
         replicate: int = 0,
         user_class: type[User] = User,
     ) -> None:
         schedule = scenario if isinstance(scenario, Schedule) else Schedule(as_scenario(scenario))
-        super().__init__(rng=schedule.scenario.seed + replicate)  # for a subclass's own draws
+        seed = schedule.scenario.seed if rng is DEFAULT else _seed_from(rng)
+        super().__init__(rng=seed + replicate)  # for a subclass's own draws
         self.schedule, self.world, self.replicate = schedule, schedule.world, replicate
         self.round = 0
         """The next round to be played."""
         self.ran_away = False
         """Whether play stopped because lies grew without bound."""
-        self._streams = (schedule.scenario.seed, "rounds", replicate)
+        self._streams = (seed, "rounds", replicate)
         self._forecast_of: tuple[Any, ...] = ()
         self._users_step = user_class.step is not User.step
         with parallel.workers():
@@ -58,11 +72,11 @@ class Model(mesa.Model):
             return
         with parallel.workers():
             invaders = self.invade()
-            self.statistician.step()
+            self.refit()
             self.forecast()
             self.revise(~(invaders | self.population.stubborn))
             self.serve()
-            record.collect(self)
+            self.record()
         self.round += 1
         sizes = self.datacollector.tables["rounds"]["lie_size"][-len(self.cohorts) :]
         self.ran_away = bool(max(sizes) > RUNAWAY)
@@ -75,8 +89,16 @@ class Model(mesa.Model):
             for place, cohort in enumerate(self.cohorts):
                 if invasion.group in (None, cohort.group.name):
                     rng = self.stream("invasion", order, place)
-                    invaders[cohort.invade(invasion, self.population, rng)] = True
+                    invaders[cohort.invade(invasion, rng)] = True
         return invaders
+
+    def refit(self) -> None:
+        """Let the statistician fit a fresh sample, in which users have their latest reports."""
+        experiment = self.schedule.game(self.round).experiment
+        if share := self.stage.statistician.feedback:
+            feedback = Feedback(share, self.population.users, self.population.reports)
+            experiment = replace(experiment, feedback=feedback)
+        self.statistician.refit(experiment, self.stream("sample"), self.stream("procedure"))
 
     def forecast(self) -> None:
         """Let users simulate the statistician, unless all that she depends on is as it was."""
@@ -88,16 +110,14 @@ class Model(mesa.Model):
             forecast(self.cohorts, game, self.statistician.experiment, fits, seed)
             self._forecast_of = state
             for cohort in self.cohorts:
-                cohort.renew_effort(self.population)
+                cohort.renew_effort()
 
     def revise(self, free: Bools) -> None:
         """Let a share of the `free` users choose again, all at the same moment."""
         decisions = [
             (rows, told, cohort.group.cost)
             for place, cohort in enumerate(self.cohorts)
-            for rows, told in cohort.decisions(
-                self.population, free, self.round, self.stream("revise", place)
-            )
+            for rows, told in cohort.decisions(free, self.round, self.stream("revise", place))
         ]
         for decision in decisions:
             self.population.tell(*decision)
@@ -109,6 +129,16 @@ class Model(mesa.Model):
         """Turn reports into options and losses."""
         predict, population = self.statistician.predict, self.population
         population.receive(predict(population.reports), predict(population.x))
+
+    def record(self) -> None:
+        """Write down the round that has just been served."""
+        data, label = self.datacollector, self.stage.statistician.label
+        when = {"replicate": self.replicate, "round": self.round, "statistician": label}
+        for cohort in self.cohorts:
+            data.add_table_row("rounds", when | record.round_row(self.statistician, cohort))
+        for row in self.schedule.traced if self.replicate == 0 else ():
+            data.add_table_row("traces", {"round": self.round} | record.trace_row(self.users[row]))
+        data.collect(self)
 
     def stream(self, *purpose: int | str) -> np.random.Generator:
         """This round's generator for one purpose. The model carries no random state."""

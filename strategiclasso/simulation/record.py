@@ -1,18 +1,15 @@
 """What is written down in each round: a row for each group, and one for each traced user."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import mesa
 import numpy as np
 
-from strategiclasso.incentives.problem import Exposure
+from strategiclasso.response.expected_loss import unconverged_fits
+from strategiclasso.simulation.agents import Statistician, User
 from strategiclasso.simulation.cohort import Cohort
-from strategiclasso.strategies.behaviours.population import IN_CACHE, Population, batches
-
-if TYPE_CHECKING:
-    from strategiclasso.simulation.agents import User
-    from strategiclasso.simulation.model import Model
+from strategiclasso.strategies.behaviours.population import Population
 
 SHARE = "share_"
 """Followed by a family's name, the column with the share of a group that tells its lies."""
@@ -46,23 +43,13 @@ def _believed_gain(cohort: Cohort, population: Population) -> float:
     liars = at.start + np.flatnonzero(population.lie_size[at])
     if not len(liars):
         return 0.0
-    square, cross = np.zeros((2, world.p, world.p))
-    total, with_offset = np.zeros((2, world.p))
-    for part in batches(len(liars), world.p, IN_CACHE):
-        x, moves = (each.take(liars[part], axis=0) for each in (population.x, population.reports))
-        moves -= x
-        x -= world.center
-        square += moves.T @ moves
-        cross += moves.T @ x
-        total += np.ones(len(x)) @ moves
-        with_offset += population.users.offset[liars[part]] @ moves
-    units = np.outer(world.scale, world.scale)  # standardising the sums spares a pass over users
-    cross = np.column_stack([cross / units, total / world.scale])
-    exposure = Exposure(square / units, cross, with_offset / world.scale, population.paid[at].sum())
-    return float(exposure.gain(cohort.forecast.held_out) / cohort.group.count)
+    expected = cohort.forecast.split.held_out
+    lost = expected.total_extra_loss(world, population.users, population.reports, liars)
+    return float(0.0 - lost - population.paid[at].sum()) / cohort.group.count
 
 
-def _group_row(cohort: Cohort, population: Population) -> dict[str, Any]:
+def _group_row(cohort: Cohort) -> dict[str, Any]:
+    population = cohort.population
     at, count, forecast = cohort.members, cohort.group.count, cohort.forecast
     loss, truthful, lying = population.loss[at], population.truthful_loss[at], population.family[at]
     liars_loss, honest_loss = loss @ (lying >= 0), loss @ (lying < 0)
@@ -82,7 +69,7 @@ def _group_row(cohort: Cohort, population: Population) -> dict[str, Any]:
         "regret": max(forecast.regret.mean, 0.0),
         "regret_se": forecast.regret.se,
         "stake": cohort.stake,
-        "unconverged": round(sum(block.unconverged * block.count for block in forecast.blocks)),
+        "unconverged": unconverged_fits(forecast.blocks),
     } | {SHARE + name: k / count for name, k in zip(population.families, tellers, strict=True)}
 
 
@@ -90,7 +77,7 @@ def _changes(user: User) -> str:
     """The attributes that she misreports most, as in `age: 31 -> 45`."""
     if not user.lying:
         return ""
-    world, truth, report = user.model.world, user.attributes, user.report
+    world, truth, report = user.cohort.population.limits.world, user.attributes, user.report
     starts = [field.columns.start for field in world.fields]
     sizes = np.maximum.reduceat(np.abs(report - truth) / world.scale, starts)
     changed = np.count_nonzero(sizes)
@@ -103,10 +90,10 @@ def _changes(user: User) -> str:
     return "; ".join(said) + f"; {changed - _CHANGES_TOLD} more" * int(changed > _CHANGES_TOLD)
 
 
-def _trace_row(user: User) -> dict[str, Any]:
-    population = user.model.population
+def trace_row(user: User) -> dict[str, Any]:
+    """What a user reported and got in this round."""
+    population = user.cohort.population
     return {
-        "round": user.model.round,
         "user": user.row,
         "group": user.group,
         "lie": user.lie,
@@ -119,22 +106,13 @@ def _trace_row(user: User) -> dict[str, Any]:
     }
 
 
-def collect(model: Model) -> None:
-    """Record the round that has just been served."""
-    statistician, world, data = model.statistician, model.world, model.datacollector
-    shared: dict[str, Any] = {
-        "replicate": model.replicate,
-        "round": model.round,
-        "n": model.stage.n,
-        "statistician": model.stage.statistician.label,
+def round_row(statistician: Statistician, cohort: Cohort) -> dict[str, Any]:
+    """This round's model, and how one group fared under it."""
+    world, row = statistician.experiment.world, _group_row(cohort)
+    return row | {
+        "n": statistician.experiment.n,
         "lambda": statistician.lam,
         "model_size": np.count_nonzero(statistician.coef),
         "estimation_error": np.linalg.norm((statistician.coef - world.beta) * world.scale),
+        "unconverged": row["unconverged"] + (not statistician.converged),
     }
-    for cohort in model.cohorts:
-        row: dict[str, Any] = shared | _group_row(cohort, model.population)
-        row["unconverged"] += not statistician.converged
-        data.add_table_row("rounds", row)
-    for traced in model.schedule.traced if model.replicate == 0 else ():
-        data.add_table_row("traces", _trace_row(model.users[traced]))
-    data.collect(model)

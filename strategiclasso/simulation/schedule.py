@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from strategiclasso.incentives.game import Game
+from strategiclasso.game.game import Game
+from strategiclasso.game.lies import Lie
 from strategiclasso.runtime.errors import InputError, nearest
 from strategiclasso.runtime.options import explained, under
 from strategiclasso.scenario.events import Invasion, SampleChange
@@ -124,7 +125,8 @@ class Schedule:
         return [e for e in self.scenario.events if isinstance(e, Invasion) and e.round == number]
 
     @property
-    def families(self) -> list[str]:
-        """The name of every family of lies that a group or an invader may tell."""
-        invaders = [event.lie for event in self.scenario.events if isinstance(event, Invasion)]
-        return [*(lie.name for group in self.scenario.users for lie in group.lies), *invaders]
+    def lies(self) -> list[Lie]:
+        """Every family of lies that a group or an invader may tell."""
+        scenario = self.scenario
+        invaders = [Lie.parse(each.lie) for each in scenario.events if isinstance(each, Invasion)]
+        return [lie for group in scenario.users for lie in group.lies] + invaders

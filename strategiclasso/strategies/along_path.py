@@ -4,9 +4,9 @@ import functools
 from collections.abc import Iterator
 
 from strategiclasso.estimation import Fits, Path, Procedure
-from strategiclasso.incentives.experiment import Batch, Experiment
-from strategiclasso.incentives.game import Group
-from strategiclasso.incentives.moments import Moments, split
+from strategiclasso.game.experiment import Batch, Experiment
+from strategiclasso.response.blocks import expected_loss_of, split
+from strategiclasso.response.expected_loss import ExpectedLoss
 from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.seeds import Seed, stream
@@ -22,11 +22,6 @@ def typical_lambda_max(
     batches = Experiment(world, n, procedure).samples(prior, _SAMPLES_FOR_LAMBDA_MAX, seed)
     starts = (procedure.samples(x, y, stream(*seed)).lambda_max for _, x, y in batches)
     return float(sum(start.sum() for start in starts)) / _SAMPLES_FOR_LAMBDA_MAX
-
-
-def widest(group: Group) -> Group:
-    """The group without the families that another of hers holds. Its regret is the same."""
-    return group.model_copy(update={"lies": [x for x in group.lies if x.everything] or group.lies})
 
 
 def _paths(
@@ -50,13 +45,13 @@ def blocks_along(
     fits: int,
     blocks: int,
     seed: Seed,
-) -> Iterator[list[Moments]]:
+) -> Iterator[list[ExpectedLoss]]:
     """For each λ in turn, the blocks that `simulate` would give if the policy were fixed at it."""
     tasks = [(size, (*seed, block)) for block, size in enumerate(split(fits, blocks))]
     work = functools.partial(_paths, world, n, procedure, prior, grid)
     simulated = list(parallel.distribute(work, tasks))
     for at in range(len(grid)):
         yield [
-            Moments.of(world, [Batch(truth, _at(path, at), w) for truth, path, w in block])
+            expected_loss_of(world, [Batch(truth, _at(path, at), w) for truth, path, w in block])
             for block in simulated
         ]

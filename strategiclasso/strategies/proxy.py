@@ -12,15 +12,16 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
+from strategiclasso.equilibrium.verdict import FEWEST_FITS, MOST_FITS
 from strategiclasso.estimation import Fits, Fitter
-from strategiclasso.incentives.experiment import Experiment
-from strategiclasso.incentives.game import Group
-from strategiclasso.incentives.lies import Free
-from strategiclasso.incentives.limits import Limits
-from strategiclasso.incentives.moments import simulate
-from strategiclasso.incentives.plan import plan_lies
-from strategiclasso.incentives.users import Users
-from strategiclasso.incentives.verdict import FEWEST_FITS, MOST_FITS
+from strategiclasso.game.experiment import Experiment
+from strategiclasso.game.game import Group
+from strategiclasso.game.lies import Free
+from strategiclasso.game.limits import Limits
+from strategiclasso.game.rules import Affine
+from strategiclasso.game.users import Users
+from strategiclasso.response.best_response import choose_rule
+from strategiclasso.response.blocks import simulate
 from strategiclasso.runtime import progress
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.errors import InputError
@@ -37,9 +38,7 @@ class Proxied:
     """A fitter whose predictions are made from the best report for the report received."""
 
     fitter: Fitter
-    slopes: Floats
-    """(p, p): a report r is replaced by r + r @ slopes + offset."""
-    offset: Floats
+    rule: Affine
 
     @property
     def holds_gil(self) -> bool:
@@ -51,8 +50,8 @@ class Proxied:
     ) -> Fits:
         """The inner fits, composed with the map."""
         fits = self.fitter.fit(x, y, rng, groups)
-        coef = fits.coef + fits.coef @ self.slopes.T
-        return replace(fits, coef=coef, intercept=fits.intercept + fits.coef @ self.offset)
+        coef = fits.coef + fits.coef @ self.rule.slopes.T
+        return replace(fits, coef=coef, intercept=fits.intercept + fits.coef @ self.rule.offset)
 
 
 class Proxy(Kind):
@@ -91,10 +90,10 @@ class Proxy(Kind):
             )
         far = np.full(world.p, np.inf)
         anything = Limits(world, world.center, -far, far, np.ones(world.p, dtype=bool), ())
-        plan = plan_lies(blocks, Group(prior=prior, lies=[Free()]), anything, (seed, "proxy"))
+        rule = choose_rule(blocks, Group(prior=prior, lies=[Free()]), anything, (seed, "proxy"))
         # The move is linear in z, so the moves of the unit vectors are the map.
         z = np.eye(world.p + 1)
         units = Users(world.center + z[:, :-1] * world.scale, z, np.zeros(len(z)), np.ones(len(z)))
-        moves = plan.choose(units).moves * world.scale
+        moves = rule.choose(units, anything).moves * world.scale
         slopes = moves[:-1] / world.scale[:, None]
-        return Proxied(fitter, slopes, moves[-1] - world.center @ slopes)
+        return Proxied(fitter, Affine(slopes, moves[-1] - world.center @ slopes))

@@ -14,16 +14,16 @@ import numpy as np
 from scipy.special import ndtri
 
 from strategiclasso.estimation import Procedure, Samples
-from strategiclasso.incentives.game import Group
-from strategiclasso.incentives.limits import Limits
-from strategiclasso.incentives.moments import Moments
-from strategiclasso.incentives.plan import plan_lies
-from strategiclasso.incentives.users import Users
+from strategiclasso.game.game import Group
+from strategiclasso.game.limits import Limits
+from strategiclasso.game.users import Users
+from strategiclasso.response.expected_loss import ExpectedLoss
+from strategiclasso.response.held_out import SplitSample
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.seeds import Seed, stream
-from strategiclasso.strategies.along_path import blocks_along, typical_lambda_max, widest
+from strategiclasso.strategies.along_path import blocks_along, typical_lambda_max
 from strategiclasso.world import Rows, World
-from strategiclasso.world.noise import Normal
+from strategiclasso.world.noise import NormalNoise
 from strategiclasso.world.tabular import TableWorld
 
 _WEAKEST, _STRONGEST = 2.0, 64.0
@@ -109,7 +109,7 @@ def stand_in(limits: Limits, n: int, sketch: Sketch, rng: np.random.Generator) -
     order = np.r_[locked[:count], rng.permutation(np.flatnonzero(movable)), locked[count:]]
     beta[order[: len(sizes)]] = sketch.strength * rng.permutation(sizes)
     made_up = replace(
-        world, beta=beta * standard_error, intercept=0.0, noise=Normal(sd=float(sketch.noise))
+        world, beta=beta * standard_error, intercept=0.0, noise=NormalNoise(sd=float(sketch.noise))
     )
     if not isinstance(made_up, TableWorld):
         return made_up
@@ -119,13 +119,14 @@ def stand_in(limits: Limits, n: int, sketch: Sketch, rng: np.random.Generator) -
     return replace(made_up, spread=alike.spread, offset=alike.offset, refits=refits)
 
 
-def _regret_share(blocks: list[Moments], group: Group, limits: Limits, seed: Seed) -> float:
+def _regret_share(blocks: list[ExpectedLoss], group: Group, limits: Limits, seed: Seed) -> float:
     """Lies are chosen on all the blocks but the last, and scored on that."""
     count = _USERS if group.cost.function is None else _USERS_OWN_COST
     users = Users.population(limits.world, count, (*seed, "users"))
-    plan, held_out = plan_lies(blocks[:-1], group, limits, seed), blocks[-1]
-    gain = float(users.weights @ plan.gains(users, plan.choose(users).moves, held_out))
-    return max(gain, 0.0) / held_out.truthful_loss if held_out.truthful_loss > 0 else 0.0
+    split = SplitSample.of(blocks, len(blocks) - 1, group, limits, seed)
+    gain = float(users.weights @ split.gains(users, split.rule.choose(users, limits).moves))
+    loss = split.held_out.truthful_loss
+    return max(gain, 0.0) / loss if loss > 0 else 0.0
 
 
 @functools.lru_cache(maxsize=512)
@@ -144,6 +145,6 @@ def _learnt(
                 world, n, procedure, group.prior, grid, fits=fits, blocks=3, seed=seed
             )
         ]
-        for group in map(widest, model.groups)
+        for group in map(Group.without_dominated_lies, model.groups)
     ]
     return grid, np.max(shares, axis=0)

@@ -1,89 +1,31 @@
-"""The policy that looks for the λ at which lying pays least.
-
-Regret at λ is the truthful loss times the share of it that users can lie away. The loss depends
-closely on β, and comes from the sample by cross-validation. The share depends on β only loosely,
-and comes from the statistician's model of the users (`stand_ins`).
-"""
+"""The policy `truthful`, given a model of the users whom it faces."""
 
 import functools
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, ClassVar, Self
 
 import numpy as np
-from pydantic import Field, PrivateAttr
 
-from strategiclasso.estimation import Policy, Samples
-from strategiclasso.estimation.grid_search import as_good, error_unit
-from strategiclasso.estimation.policies.validation import validation_curve
-from strategiclasso.incentives.game import Group
-from strategiclasso.incentives.limits import Limits, Reports
-from strategiclasso.runtime.arrays import Floats
-from strategiclasso.runtime.errors import InputError
-from strategiclasso.runtime.options import NonNegative, Whole
+from strategiclasso.estimation import Policy
+from strategiclasso.estimation.policies.truthful import Truthful
+from strategiclasso.game.game import Group
+from strategiclasso.game.limits import Limits, ReportOptions
 from strategiclasso.strategies.knowledge import without_beta
 from strategiclasso.strategies.stand_ins import UserModel
 from strategiclasso.world import World, attributes, noise
 
 
-def estimated_loss(samples: Samples, grid: Floats, folds: int) -> tuple[Floats, Floats]:
-    """The grid, as far as it goes on, and the truthful loss there: held-out error less noise.
-
-    The least error is split as it is for least squares, where the loss is df / n of it.
-    """
-    lam, error, df, _ = validation_curve(samples, grid, folds)
-    least = error.min(axis=1, keepdims=True)
-    best = as_good(error, least).argmax(axis=1)
-    df = np.take_along_axis(df, best[:, None], axis=1) + samples.intercept
-    loss = error - least * (1 - np.clip(df / samples.n, 1 / samples.n, 1))
-    return lam, loss * error_unit(samples)
+def facing(policy: Policy, limits: Limits, groups: Sequence[Group], seed: int) -> Policy:
+    """The policy against these users, with β taken out of their world. Only `truthful` cares."""
+    if not isinstance(policy, Truthful):
+        return policy
+    blind = replace(limits, world=without_beta(limits.world))
+    return policy.with_users(UserModel(blind, tuple(groups), seed))
 
 
 @functools.cache
-def _usual_users(p: int) -> UserModel:
+def default_users(p: int) -> UserModel:
+    """The default group, with p independent normal attributes."""
     normal = attributes.Normal()
-    world = World(np.full(p, np.nan), 0.0, normal, noise.Normal(), normal)
-    return UserModel(Reports().limits(world), (Group(),), 0)
-
-
-class Truthful(Policy):
-    """The λ with the least estimated regret, among those whose loss is within a slack of the best.
-
-    She uses her sample and her model of the users, never the true β. Outside a scenario that model
-    is the default group, with independent normal attributes.
-    """
-
-    kind: ClassVar[str] = "truthful"
-    least_n: ClassVar[int] = 3
-
-    slack: NonNegative = 0.25
-    """How much truthful loss she gives up at most, as a share of the least that any λ gives."""
-    folds: Annotated[Whole, Field(ge=2, le=1000)] = 10
-    """The folds of the cross-validation that estimates the loss."""
-    count: Annotated[Whole, Field(ge=2, le=1000)] = 50
-    """The number of values of λ in the grid, which goes on while the held-out error falls."""
-    fits: Annotated[Whole, Field(ge=30, le=100_000)] = 600
-    """The simulated fits from which she learns how users would lie, for each kind of sample."""
-
-    _users: UserModel | None = PrivateAttr(None)
-
-    def facing(self, limits: Limits, groups: Sequence[Group], seed: int) -> Self:
-        """The policy with these users as its model, and with β taken out of their world."""
-        policy = self.model_copy()
-        blind = replace(limits, world=without_beta(limits.world))
-        policy._users = UserModel(blind, tuple(groups), seed)
-        return policy
-
-    def choose(self, samples: Samples) -> Floats:
-        """Ties in regret go to the least loss, and then to the largest λ."""
-        if self._users is None and not samples.standardize:
-            raise InputError("outside a scenario, the policy 'truthful' needs standardize=True")
-        grid, loss = estimated_loss(samples, samples.grid(self.count), self.folds)
-        users = self._users or _usual_users(samples.p)
-        loss /= error_unit(samples)
-        regret = loss * users.regret_shares(samples, grid, self.fits)
-        allowed = as_good(loss, (1 + self.slack) * loss.min(axis=1, keepdims=True))
-        for criterion in (regret, loss):
-            least = criterion.min(axis=1, keepdims=True, where=allowed, initial=np.inf)
-            allowed &= as_good(criterion, least)
-        return grid[np.arange(samples.count), allowed.argmax(axis=1)]
+    world = World(np.full(p, np.nan), 0.0, normal, noise.NormalNoise(), normal)
+    return UserModel(ReportOptions().limits(world), (Group(),), 0)

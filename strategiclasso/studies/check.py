@@ -2,19 +2,18 @@
 
 import os
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
-from strategiclasso.incentives.finding import Finding
-from strategiclasso.incentives.verdict import Judgement, judge
+lazy import pandas as pd
+
+from strategiclasso.equilibrium.group_verdict import GroupVerdict
+from strategiclasso.equilibrium.verdict import GameVerdict, judge
 from strategiclasso.runtime import parallel
 from strategiclasso.scenario.scenario import Scenario, as_scenario
 from strategiclasso.studies.result import Result
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
-def finding_row(found: Finding) -> dict[str, object]:
+def verdict_row(found: GroupVerdict) -> dict[str, object]:
     """One group's finding as a row of a tidy table."""
     return {
         "group": found.name,
@@ -39,7 +38,7 @@ def finding_row(found: Finding) -> dict[str, object]:
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class Check(Result, Judgement):
+class Check(Result, GameVerdict):
     """The verdict on a scenario."""
 
     command: ClassVar[str] = "check"
@@ -48,14 +47,12 @@ class Check(Result, Judgement):
     @property
     def table(self) -> pd.DataFrame:
         """A row for each group."""
-        import pandas as pd
 
-        return pd.DataFrame([finding_row(group) for group in self.groups])
+        return pd.DataFrame([verdict_row(group) for group in self.groups])
 
     @property
     def lies(self) -> pd.DataFrame:
         """A row for each group and family: its held-out mean gain and standard error."""
-        import pandas as pd
 
         return pd.DataFrame(
             {"group": group.name, "lie": name, "gain": gain.mean, "se": gain.se}

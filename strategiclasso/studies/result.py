@@ -2,27 +2,20 @@
 
 import os
 from pathlib import Path
-from types import ModuleType
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
+
+lazy from matplotlib.figure import Figure
 
 from strategiclasso.scenario.scenario import Scenario
 from strategiclasso.scenario.unused import unused_keys
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-
-def _present() -> ModuleType:
-    from strategiclasso.views import present
-
-    return present
+lazy from strategiclasso.views import present
 
 
 class Result:
     """The base of the frozen dataclasses that the public functions return."""
 
     command: ClassVar[str]
-    """The public function that returns it; its view is the module of that name in `views`."""
+    """The public function that returns it."""
     scenario: Scenario
 
     @property
@@ -37,18 +30,18 @@ class Result:
 
     def plot(self) -> Figure:
         """Its main figure."""
-        return _present().figure(self)
+        return present.figure(self)
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Write the files that the command would write, whole or not at all."""
-        return _present().save(self, Path(folder).expanduser())
+        return present.save(self, Path(folder).expanduser())
 
     def to_dict(self) -> dict[str, Any]:
         """What the command prints with `--json`."""
-        return _present().document(self)
+        return present.document(self)
 
     def __repr__(self) -> str:
-        return _present().text(self)
+        return present.text(self)
 
     def _repr_html_(self) -> str:
-        return _present().fragment(self)
+        return present.fragment(self)

@@ -9,15 +9,16 @@ from typing import ClassVar
 
 import pandas as pd
 
-from strategiclasso.incentives.finding import Verdict
-from strategiclasso.incentives.verdict import Judgement, judge
+from strategiclasso.equilibrium.group_verdict import Verdict
+from strategiclasso.equilibrium.verdict import GameVerdict, judge
 from strategiclasso.runtime import parallel, progress
 from strategiclasso.runtime.decisions import decision
-from strategiclasso.runtime.engines import checkpoint
+from strategiclasso.runtime.parallel import checkpoint
 from strategiclasso.scenario.scenario import Scenario, as_scenario
 from strategiclasso.simulation.ending import Ending, Outcome
 from strategiclasso.simulation.schedule import Schedule
 from strategiclasso.studies.result import Result
+lazy from strategiclasso.simulation.model import Model
 
 _Play = tuple[pd.DataFrame, pd.DataFrame, Ending]
 _SIDE_BY_SIDE = 10_000_000  # numbers in a population, past which replicates take turns in memory
@@ -35,9 +36,9 @@ class Run(Result):
     """A row for each round and traced user of the first replicate."""
     endings: tuple[Ending, ...]
     """One for each replicate."""
-    first: Judgement
+    first: GameVerdict
     """The verdict on the first round's statistician, if everybody else is truthful."""
-    last: Judgement
+    last: GameVerdict
     """The same for the last round that was played."""
 
     @property
@@ -58,7 +59,6 @@ class Run(Result):
 def _play_once(
     schedule: Schedule, replicate: int, advance: progress.Advance = lambda rounds: None
 ) -> _Play:
-    from strategiclasso.simulation.model import Model
 
     model = Model(schedule, replicate=replicate)
     try:

@@ -1,21 +1,25 @@
 """`score_lie`: what would users gain if all of them told one fixed lie?"""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
-from strategiclasso.incentives.estimate import Estimate, Interval
-from strategiclasso.incentives.fixed import FixedLie, fixed_moves
-from strategiclasso.incentives.moments import simulate
-from strategiclasso.incentives.regret import blocks_for, held_out_gain, users_for
-from strategiclasso.incentives.verdict import check_fits
+lazy import pandas as pd
+
+from strategiclasso.equilibrium.regret import users_for
+from strategiclasso.equilibrium.verdict import check_fits
+from strategiclasso.game.rules import UserFunction
+from strategiclasso.response.blocks import blocks_for, simulate
+from strategiclasso.response.estimate import Estimate, Interval
+from strategiclasso.response.expected_loss import unconverged_fits
+from strategiclasso.response.fixed_lies import fixed_moves
+from strategiclasso.response.held_out import mean_gain
 from strategiclasso.runtime import parallel
+from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.errors import InputError, nearest
 from strategiclasso.scenario.scenario import Scenario, as_scenario
 from strategiclasso.studies.result import Result
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,7 +43,6 @@ class LieScore(Result):
     @property
     def table(self) -> pd.DataFrame:
         """Its figures as one row."""
-        import pandas as pd
 
         row = vars(self) | vars(self.interval)
         return pd.DataFrame([row]).drop(columns=["scenario", "interval"])
@@ -47,7 +50,7 @@ class LieScore(Result):
 
 def score_lie(
     scenario: Scenario | str | os.PathLike[str],
-    lie: FixedLie,
+    lie: Callable[[Floats], Floats],
     *,
     group: str | None = None,
     fits: int = 4000,
@@ -73,9 +76,9 @@ def score_lie(
         game, seed = scenario.game(), (scenario.seed, "fixed lie")
         p = game.world.p
         count = users_for(4 * fits, p, liars)
-        users, moves, limited = fixed_moves(lie, game.limits, liars.cost, count, seed)
+        users, moves, limited = fixed_moves(UserFunction(lie), game.limits, liars.cost, count, seed)
         blocks = simulate(game.experiment, liars.prior, fits, blocks_for(p), seed)
-        gain = held_out_gain(users, moves, blocks, game, liars)
+        gain = mean_gain(users, moves, blocks, game.limits, liars.cost)
     return LieScore(
         scenario=scenario,
         group=liars.name,
@@ -86,5 +89,5 @@ def score_lie(
         stake=liars.prior.stake(game.world),
         limited=limited,
         fits=fits,
-        unconverged=round(sum(block.unconverged * block.count for block in blocks)),
+        unconverged=unconverged_fits(blocks),
     )

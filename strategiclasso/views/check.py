@@ -1,11 +1,11 @@
 """The view of `check`."""
 
 from strategiclasso.studies.check import Check
-from strategiclasso.views import present
-from strategiclasso.views.page import Page, Picture
+from strategiclasso.views.page import Page, Picture, Rendering
 from strategiclasso.views.verdict import GLOSSARY, group_blocks, headline, verdict_document
+lazy from strategiclasso.views import gains
 
-FILES = {"verdict.json": present.json_file}
+FILES = {"verdict.json": Rendering.JSON}
 document = verdict_document
 
 
@@ -17,8 +17,7 @@ def page(result: Check) -> Page:
         [
             headline(result, result.scenario),
             Picture(
-                "gains:gains_figure",
-                (result,),
+                lambda: gains.gains_figure(result),
                 "Gains by family of lies, and the bounds on regret.",
             ),
             *group_blocks(result, result.scenario.users),

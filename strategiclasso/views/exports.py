@@ -1,48 +1,46 @@
 """Tables and documents as CSV, LaTeX and JSON, in which a user's text stays text."""
 
+import functools
 import json
 import math
 import re
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+lazy import pandas as pd
+lazy from pylatexenc.latexencode import unicode_to_latex
+
+from strategiclasso.views.numbers import spelled_out
 from strategiclasso.views.page import Table
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 PAGE_CHARACTERS = 74
 """What a line of LaTeX's article class holds in a small font."""
 
-_LATEX = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "[": "{[}",
-        "]": "{]}",
-        "*": "{*}",
-        "\n": " ",
-        "±": r"$\pm$",
-        "×": r"$\times$",
-        "−": "$-$",
-        "≤": r"$\le$",
-        "≥": r"$\ge$",
-        "λ": r"$\lambda$",
-        "β": r"$\beta$",
-    }
-)
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_OWN_LATEX = {"[": "{[}", "]": "{]}", "*": "{*}", "|": r"\textbar{}", "†": "†", "−": "$-$"}
+# What pdflatex can set without further packages.
+_SETTABLE = re.compile(r"(?![«»ÐÞðþĄąĐđĘęĮįŉŊŋŲų])[ -~¡-žΑ-Ωα-ω–—‘’“”•…‰€™←→↔≈≠≤≥∞∑]")
+
+
+@functools.cache
+def _latex_of(character: str) -> str:
+    if character in _OWN_LATEX or not _SETTABLE.fullmatch(character):
+        return _OWN_LATEX.get(character, spelled_out(character))
+    options = {"unknown_char_policy": "ignore", "unknown_char_warning": False}
+    code = unicode_to_latex(character, replacement_latex_protection="braces-after-macro", **options)
+    return code or spelled_out(character)
+
+
+def _escaped(text: str) -> str:
+    return "".join(map(_latex_of, _CONTROL.sub(" ", text)))
 
 
 def _inert(cell: object) -> object:
     """A spreadsheet takes text that starts with one of these for a formula."""
-    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
-        return "'" + cell
-    return cell
+    if not isinstance(cell, str):
+        return cell
+    cell = _CONTROL.sub(" ", cell)
+    return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def csv(frame: pd.DataFrame) -> str:
@@ -55,7 +53,7 @@ def csv(frame: pd.DataFrame) -> str:
 
 def _cell(text: str) -> str:
     """Marks after a bracket hang in the margin, so that the brackets line up."""
-    return re.sub(r"(?<=\{\]\})((\{\*\}|[?†])+)$", r"\\rlap{\1}", text.translate(_LATEX))
+    return re.sub(r"(?<=\{\]\})((\{\*\}|[?†])+)$", r"\\rlap{\1}", _escaped(text))
 
 
 def _float(table: Table, label: str) -> str:
@@ -68,7 +66,7 @@ def _float(table: Table, label: str) -> str:
         [
             r"\begin{table}[htbp]",
             r"\centering" + (r"\footnotesize\setlength{\tabcolsep}{2.5pt}" if wide else r"\small"),
-            rf"\caption{{{table.caption.translate(_LATEX)}}}\label{{{label}}}\medskip",
+            rf"\caption{{{_escaped(table.caption)}}}\label{{{label}}}\medskip",
             rf"\begin{{tabular}}{{{alignment}}}",
             r"\toprule",
             line(table.columns),

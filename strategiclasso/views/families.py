@@ -1,14 +1,13 @@
 """The cells of a table for a row that `studies.families` made."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from strategiclasso.views.numbers import number, percent, ratio, span, with_error
 from strategiclasso.views.page import Block, Text
 from strategiclasso.views.verdict import APPROXIMATE, doubt_blocks
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Row = Mapping[str, Any]
 

@@ -1,16 +1,18 @@
 """What all figures share: their look, safe text, and PNG bytes."""
 
+import functools
 import io
 import textwrap
-import warnings
 from typing import Any
 
 import numpy as np
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from strategiclasso.views import palette
+from strategiclasso.views.numbers import spelled_out
 from strategiclasso.views.style import default_style
 
 _DPI = 120
@@ -24,9 +26,18 @@ class Chart(Figure):
         return png(self)
 
 
+@functools.cache
+def _glyphs() -> frozenset[int]:
+    return frozenset(font_manager.get_font(font_manager.findfont("DejaVu Sans")).get_charmap())
+
+
 def plain(text: str) -> str:
-    """A user's text as a label: `$` starts no mathematics, and `_` hides no legend entry."""
-    return (" " if text.startswith("_") else "") + text.replace("$", r"\$")
+    """A user's text as a label: `$` starts no mathematics, and `_` hides no legend entry.
+
+    A character that the font lacks is spelled out, so that two such names can be told apart.
+    """
+    shown = (each if each == "\n" or ord(each) in _glyphs() else spelled_out(each) for each in text)
+    return (" " if text.startswith("_") else "") + "".join(shown).replace("$", r"\$")
 
 
 def chart(
@@ -47,8 +58,7 @@ def chart(
 def png(figure: Figure) -> bytes:
     """The figure as a PNG file."""
     buffer = io.BytesIO()
-    with default_style, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # in a user's own names
+    with default_style:
         figure.savefig(buffer, format="png", metadata={"Software": None})
     return buffer.getvalue()
 

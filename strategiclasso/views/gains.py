@@ -2,7 +2,7 @@
 
 from matplotlib.figure import Figure
 
-from strategiclasso.incentives.verdict import Judgement
+from strategiclasso.equilibrium.verdict import GameVerdict
 from strategiclasso.views import palette
 from strategiclasso.views.figures import chart, plain
 from strategiclasso.views.verdict import lie_title
@@ -14,7 +14,7 @@ _FINDINGS = {
 }
 
 
-def gains_figure(judgement: Judgement) -> Figure:
+def gains_figure(judgement: GameVerdict) -> Figure:
     """A panel for each group."""
     groups = judgement.groups
     height = 0.6 + sum(1.1 + 0.3 * (len(group.lies) + 1) for group in groups)

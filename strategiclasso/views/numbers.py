@@ -39,3 +39,8 @@ def span(lower: str, upper: str) -> str:
 def with_error(value: float, se: float) -> str:
     """An estimate and its standard error."""
     return f"{number(value)} ± {number(se, 2)}"
+
+
+def spelled_out(character: str) -> str:
+    """A character that a font lacks, as in `(U+4E2D)`."""
+    return f"(U+{ord(character):04X})"

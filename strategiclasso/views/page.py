@@ -4,19 +4,20 @@ All text in a block is plain text: every renderer escapes it.
 """
 
 import logging
-import pkgutil
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from enum import Enum, auto
+from typing import Literal
 
-from strategiclasso.runtime.interrupts import is_interrupt
+lazy from matplotlib.figure import Figure
+
+from strategiclasso.runtime.errors import is_interrupt
 from strategiclasso.views.style import default_style
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy from strategiclasso.views.figures import png
 
 Tone = Literal["plain", "good", "bad", "unsure", "note"]
+type Drawing = Callable[[], Figure]
 
 
 @dataclass(frozen=True)
@@ -60,22 +61,18 @@ class Table:
 class Picture:
     """A figure, drawn only where it is shown, because matplotlib is slow to import."""
 
-    function: str
-    """That which draws it, as `module:name` within `views`."""
-    arguments: tuple[object, ...]
+    figure: Drawing
     caption: str
 
     def draw(self) -> Figure:
         """The figure."""
         with default_style:
-            return pkgutil.resolve_name(f"strategiclasso.views.{self.function}")(*self.arguments)
+            return self.figure()
 
     def png(self) -> bytes | None:
         """The figure as a PNG file. If it fails, None and a logged warning: no result is lost."""
         try:
             with default_style:
-                from strategiclasso.views.figures import png
-
                 return png(self.draw())
         except Exception as error:
             if is_interrupt(error):
@@ -113,3 +110,11 @@ class Page:
             elif detail:
                 flat += Page(self.title, block.blocks).flat(detail=True)
         return flat
+
+
+class Rendering(Enum):
+    """The files that can be made of any result."""
+
+    REPORT = auto()
+    FIGURE = auto()
+    JSON = auto()

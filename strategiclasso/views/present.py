@@ -1,34 +1,54 @@
-"""From a result to its view: the module of `views` that is named after its command.
+"""From a result to its view, and on to text, HTML, JSON and a folder.
 
-A view defines `page(result)`, `document(result)` (what `--json` prints), and `FILES`, which maps
-each file's name to the function that makes its content from the result, or None to leave it out.
+A view is a module with `page(result)`, `document(result)` (what `--json` prints), and `FILES`.
+That maps each file's name to a `Rendering`, or to a function that makes its content.
 """
 
-import importlib
 import io
 import platform
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from matplotlib.figure import Figure
+lazy from rich.console import Console
 
 from strategiclasso.runtime import folders
 from strategiclasso.runtime.fingerprint import fingerprint
-from strategiclasso.studies.stored import results as stored
+from strategiclasso.storage import results as stored
 from strategiclasso.views import exports
-from strategiclasso.views.page import Page, Picture, Text
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from strategiclasso.views.page import Page, Picture, Rendering, Text
+lazy from strategiclasso.views import check as check_view
+lazy from strategiclasso.views import html, terminal
+lazy from strategiclasso.views.audit import view as audit_view
+lazy from strategiclasso.views.compare import view as compare_view
+lazy from strategiclasso.views.reproduce import view as reproduce_view
+lazy from strategiclasso.views.run import view as run_view
+lazy from strategiclasso.views.score_lie import view as score_lie_view
+lazy from strategiclasso.views.sweep import view as sweep_view
+lazy from strategiclasso.views.theory import view as theory_view
 
 _LIBRARIES = ("strategiclasso", "numpy", "scipy", "numba", "pandas", "scikit-learn", "mesa")
 
+_VIEWS: dict[str, Callable[[], ModuleType]] = {
+    "check": lambda: check_view,
+    "run": lambda: run_view,
+    "compare": lambda: compare_view,
+    "audit": lambda: audit_view,
+    "sweep": lambda: sweep_view,
+    "reproduce": lambda: reproduce_view,
+    "theory": lambda: theory_view,
+    "score_lie": lambda: score_lie_view,
+}
+"""By command. Only the view that is used gets imported."""
+
 
 def _view(command: str) -> ModuleType:
-    return importlib.import_module(f"strategiclasso.views.{command}")
+    return _VIEWS[command]()
 
 
 def page(result: Any) -> Page:
@@ -59,10 +79,6 @@ def figure(result: Any) -> Figure:
 
 def text(result: Any) -> str:
     """What the command prints."""
-    from rich.console import Console
-
-    from strategiclasso.views import terminal
-
     printed = io.StringIO()
     terminal.show(page(result), Console(file=printed, force_terminal=False, force_jupyter=False))
     return printed.getvalue().rstrip()
@@ -70,26 +86,24 @@ def text(result: Any) -> str:
 
 def fragment(result: Any) -> str:
     """What a notebook displays."""
-    from strategiclasso.views import html
-
     return html.fragment(page(result))
-
-
-def report(result: Any) -> str:
-    """The content of `report.html`."""
-    from strategiclasso.views import html
-
-    return html.report(page(result))
-
-
-def picture(result: Any) -> bytes | None:
-    """The main figure as a PNG file, or None if it cannot be drawn."""
-    return _first_picture(result).png()
 
 
 def json_file(result: Any) -> str:
     """The document as a JSON file."""
     return exports.json_text(document(result))
+
+
+def _content(result: Any, how: Rendering | Callable[[Any], str]) -> str | bytes | None:
+    """None for a figure that cannot be drawn."""
+    match how:
+        case Rendering.REPORT:
+            return html.report(page(result))
+        case Rendering.FIGURE:
+            return _first_picture(result).png()
+        case Rendering.JSON:
+            return json_file(result)
+    return how(result)
 
 
 def check_folder(command: str, folder: Path, inputs: Collection[Path]) -> None:
@@ -99,7 +113,7 @@ def check_folder(command: str, folder: Path, inputs: Collection[Path]) -> None:
 
 def save(result: Any, folder: Path) -> Path:
     """Write the result's files, its resolved scenario, what `load` reads, and a manifest."""
-    made = {name: make(result) for name, make in _view(result.command).FILES.items()}
+    made = {name: _content(result, how) for name, how in _view(result.command).FILES.items()}
     files = {name: content for name, content in made.items() if content is not None}
     files["scenario.toml"] = result.scenario.to_toml()
     files[stored.FILE] = stored.dumps(result)

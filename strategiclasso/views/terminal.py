@@ -8,6 +8,8 @@ import rich.table
 import rich.text
 from rich import box
 from rich.console import Console
+lazy from rich.markup import escape
+lazy from rich.progress import Progress
 
 from strategiclasso.runtime import progress
 from strategiclasso.views.page import Code, Heading, Page, Table, Text
@@ -79,8 +81,6 @@ class TerminalProgress(progress.Display):
 
     @contextmanager
     def _bar(self, label: str, total: int) -> Iterator[progress.Advance]:
-        from rich.markup import escape
-        from rich.progress import Progress
 
         with Progress(
             console=self._console, transient=True, redirect_stdout=False, get_time=progress.clock

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from strategiclasso.incentives.finding import Example, Finding
-from strategiclasso.incentives.game import Group
-from strategiclasso.incentives.lies import Lie
-from strategiclasso.incentives.regret import UNION
-from strategiclasso.incentives.tolerance import in_words
-from strategiclasso.incentives.verdict import FITS_TO_CERTIFY, Judgement
+from strategiclasso.equilibrium.group_verdict import Example, GroupVerdict
+from strategiclasso.equilibrium.regret import UNION
+from strategiclasso.equilibrium.verdict import FITS_TO_CERTIFY, GameVerdict
+from strategiclasso.game.game import Group
+from strategiclasso.game.lies import Lie
+from strategiclasso.game.tolerance import in_words
 from strategiclasso.scenario.scenario import Scenario
-from strategiclasso.scenario.table.words import listed
+from strategiclasso.tables.words import listed
 from strategiclasso.views.numbers import number, percent, ratio, span, with_error
 from strategiclasso.views.page import Block, Heading, Table, Text, Tone
 
@@ -35,13 +35,13 @@ def lie_title(name: str) -> str:
     return Lie.kinds()[name]().title if name in Lie.kinds() else name
 
 
-def share_of(found: Finding, whole: float) -> str:
+def share_of(found: GroupVerdict, whole: float) -> str:
     """The regret's bounds as shares of the stake or of the truthful loss."""
     bounds = found.regret.lower, found.regret.upper
     return span(*(percent(ratio(bound, whole)) for bound in bounds))
 
 
-def _undecided(judgement: Judgement) -> str:
+def _undecided(judgement: GameVerdict) -> str:
     tolerance, needed = in_words(judgement.tolerance), judgement.fits_needed
     if judgement.doubts:
         said = f"Regret is not shown to exceed {tolerance}, but there can be no certificate. "
@@ -60,7 +60,7 @@ def _undecided(judgement: Judgement) -> str:
     return f"{said} About {more:,} more fits may decide (budget = {needed}, without --fits)."
 
 
-def statement(judgement: Judgement) -> str:
+def statement(judgement: GameVerdict) -> str:
     """What the verdict means."""
     tolerance = in_words(judgement.tolerance)
     if judgement.verdict == "not_equilibrium":
@@ -75,7 +75,7 @@ def statement(judgement: Judgement) -> str:
     return _undecided(judgement)
 
 
-def who_gains(judgement: Judgement) -> str:
+def who_gains(judgement: GameVerdict) -> str:
     """The share of users who gain more than the tolerance, in the group where it is largest."""
     most = max(judgement.groups, key=lambda found: found.share_gaining)
     if most.share_gaining == 0:
@@ -94,13 +94,13 @@ def reach(scenario: Scenario) -> str:
     return f"{said}; `strategiclasso theory SCENARIO --parts worst` searches over β."
 
 
-def headline(judgement: Judgement, scenario: Scenario) -> Text:
+def headline(judgement: GameVerdict, scenario: Scenario) -> Text:
     """The verdict, the share of users who gain, and how far it holds."""
     said = statement(judgement), who_gains(judgement), reach(scenario)
     return Text(f"Verdict: {judgement.verdict}. {' '.join(said)}", TONES[judgement.verdict])
 
 
-def cautions(found: Finding) -> list[Block]:
+def cautions(found: GroupVerdict) -> list[Block]:
     """What a reader must know before she relies on a group's figures."""
     said = []
     if found.uninformative:
@@ -124,12 +124,12 @@ def doubt_blocks(doubts: Iterable[str], whose: str) -> list[Block]:
     return [Text(f"No certificate is possible for {whose}. {said}", "unsure")] if said else []
 
 
-def _doubts_beyond_headline(judgement: Judgement, found: Finding) -> list[Block]:
+def _doubts_beyond_headline(judgement: GameVerdict, found: GroupVerdict) -> list[Block]:
     unsaid = found.verdict == "undecided" and judgement.verdict != "undecided"
     return doubt_blocks(found.doubts if unsaid else (), found.name)
 
 
-def summary(found: Finding) -> Text:
+def summary(found: GroupVerdict) -> Text:
     """Who gains, how much and how."""
     loss = found.truthful_loss.mean
     said = (
@@ -146,7 +146,7 @@ def summary(found: Finding) -> Text:
     return Text(f"{said} by the family '{lie_title(found.best_lie)}'.")
 
 
-def gains_table(found: Finding) -> Table:
+def gains_table(found: GroupVerdict) -> Table:
     """Each family's gain."""
     rows = [
         [
@@ -202,7 +202,7 @@ def coverage(groups: Sequence[Group]) -> Text:
     return Text(" ".join(said))
 
 
-def group_blocks(judgement: Judgement, groups: Sequence[Group]) -> list[Block]:
+def group_blocks(judgement: GameVerdict, groups: Sequence[Group]) -> list[Block]:
     """A section for each group, which names the prior and the lies that its finding covers."""
     blocks: list[Block] = []
     for found, group in zip(judgement.groups, groups, strict=True):
@@ -215,7 +215,9 @@ def group_blocks(judgement: Judgement, groups: Sequence[Group]) -> list[Block]:
         ]
         if found.example:
             blocks.append(example_table(found.example))
-    if any(g.prior.kind == "informed" and any(lie.everything for lie in g.lies) for g in groups):
+    if any(
+        g.prior.kind == "informed" and any(lie.holds_every_report for lie in g.lies) for g in groups
+    ):
         worst = (
             "Users who know β and may report anything are the worst case: they can undo most "
             "of any model's error. Uncertain priors and limited lies tell policies apart."
@@ -224,7 +226,7 @@ def group_blocks(judgement: Judgement, groups: Sequence[Group]) -> list[Block]:
     return blocks
 
 
-def group_document(found: Finding) -> dict[str, Any]:
+def group_document(found: GroupVerdict) -> dict[str, Any]:
     """One group's finding as JSON."""
     return {
         "name": found.name,
@@ -249,7 +251,7 @@ def group_document(found: Finding) -> dict[str, Any]:
     }
 
 
-def verdict_document(judgement: Judgement) -> dict[str, Any]:
+def verdict_document(judgement: GameVerdict) -> dict[str, Any]:
     """A verdict as JSON."""
     return {
         "verdict": judgement.verdict,

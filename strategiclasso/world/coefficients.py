@@ -31,7 +31,7 @@ class Beta(Kind):
         """The p coefficients."""
 
 
-class Paper(Beta):
+class PaperCoefficients(Beta):
     """Equal effects on the first attribute and the last ones, as in the paper's designs."""
 
     kind: ClassVar[str] = "paper"
@@ -50,7 +50,7 @@ class Paper(Beta):
         return beta
 
 
-class LocalToZero(Paper):
+class LocalToZero(PaperCoefficients):
     """A few full effects and many small ones, so that ‖β‖₂ stays bounded (Assumption 2(iii))."""
 
     kind: ClassVar[str] = "local_to_zero"

@@ -40,7 +40,7 @@ class Noise(Kind):
         return None
 
 
-class Normal(Noise):
+class NormalNoise(Noise):
     """Normal noise."""
 
     kind: ClassVar[str] = "normal"
@@ -51,7 +51,7 @@ class Normal(Noise):
         return self.sd * variates.normal(rng, first.shape)
 
 
-class Student(Noise):
+class StudentNoise(Noise):
     """Student's t noise, not rescaled: its variance is scale² df / (df − 2)."""
 
     kind: ClassVar[str] = "t"

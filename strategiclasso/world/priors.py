@@ -20,7 +20,7 @@ from strategiclasso.runtime.options import (
 )
 from strategiclasso.runtime.seeds import stream
 from strategiclasso.world import variates
-from strategiclasso.world.coefficients import Coefficients, Paper, effects, resolve
+from strategiclasso.world.coefficients import Coefficients, PaperCoefficients, effects, resolve
 from strategiclasso.world.world import World
 
 _DRAWS_FOR_MOMENTS = 20_000
@@ -125,7 +125,7 @@ class Point(_Normal):
 
     kind: ClassVar[str] = "point"
     unit_free: ClassVar[bool] = False
-    beta: Coefficients = Paper()
+    beta: Coefficients = PaperCoefficients()
     """Her β: a list or a pattern, as in `world.beta`."""
 
     def _mean_and_sd(self, beta: Floats) -> tuple[Floats, Floats]:

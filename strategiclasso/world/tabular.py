@@ -14,7 +14,7 @@ from strategiclasso.world.priors import Prior
 from strategiclasso.world.world import Attribute, Rows, World
 
 
-class Population(Finite):
+class TableRows(Finite):
     """The rows of a table, each as likely as any other."""
 
     x: np.ndarray
@@ -54,7 +54,7 @@ class Population(Finite):
 class TableWorld(World):
     """β is a reference fit, and each row's noise is as large as its residual under that fit."""
 
-    attributes: Population
+    attributes: TableRows
     named: tuple[Attribute, ...]
     defaults: Floats
     spread: Floats

@@ -3,7 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from strategiclasso.cli import main
+from strategiclasso.cli.commands import main
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 import strategiclasso as sl
-from strategiclasso.cli import main
+from strategiclasso.cli.commands import main
 from strategiclasso.scenario import reference
 from strategiclasso.views.reference import markdown, starter
 

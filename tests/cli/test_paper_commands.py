@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 import strategiclasso as sl
-from strategiclasso.cli import main
+from strategiclasso.cli.commands import main
 
 
 def invoke(line, out):

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 import strategiclasso as sl
-from strategiclasso.cli import main
+from strategiclasso.cli.commands import main
 from strategiclasso.views import present
 from strategiclasso.views.page import Picture
 

@@ -9,14 +9,14 @@ import pytest
 from click.testing import CliRunner
 
 import strategiclasso as sl
-from strategiclasso.cli import main
+from strategiclasso.cli.commands import main
 from tests.every_command import on_one_worker, small
 from tests.processes import contents, python, wait_until
 
 ENDLESS = "check", "design1", "--fits", "10000000", "--jobs", "2"
 MAIN = """
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
-from strategiclasso.cli import main; main()"""
+from strategiclasso.cli.commands import main; main()"""
 
 
 def on_fit(statement):

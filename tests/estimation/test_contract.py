@@ -18,7 +18,7 @@ from tests.estimation.oracles import draw, fit
 POLICIES = [
     kind(value=0.2) if "value" in kind.model_fields else kind()
     for kind in Policy.kinds().values()
-    if kind.__module__.startswith("strategiclasso.estimation.")
+    if kind.kind != "truthful"  # it needs users, and has a suite of its own
 ]
 ESTIMATORS = [kind() for kind in Estimator.kinds().values()]
 PROCEDURES = [

@@ -11,7 +11,7 @@ from sklearn.model_selection import PredefinedSplit
 from strategiclasso.estimation import Procedure, Samples
 from strategiclasso.estimation.lasso import Lasso
 from strategiclasso.estimation.policies.validation import validation_curve
-from strategiclasso.strategies.truthful import Truthful
+from strategiclasso.strategies.truthful import Truthful, default_users
 from tests.estimation.oracles import SOLVERS, fit, slow_fit
 
 N, P = 200, 12
@@ -24,6 +24,8 @@ def draw(beta, count=1, seed=0):
 
 
 def fits(x, y, estimator, policy, **options):
+    if isinstance(policy, Truthful):
+        policy = policy.with_users(default_users(x.shape[2]))
     return Procedure(estimator, policy, **options).fit(x, y, np.random.default_rng(0))
 
 
@@ -62,6 +64,8 @@ def test_cv_is_lassocv_on_a_longer_grid():
 def test_small_effects_are_found_beside_a_huge_one(estimator, policy):
     beta = np.r_[1e5, 1.0, 1.0, np.zeros(P - 3)]
     x, y = draw(beta)
+    if isinstance(policy, Truthful):
+        policy = policy.with_users(default_users(P))
     coef, intercept, lam = fit(x[0], y[0], estimator, policy)
     assert np.abs(coef - beta).max() < 6 / np.sqrt(N)  # in standard errors, with room to shrink
     slow = slow_fit(x[0], y[0], estimator, lam)

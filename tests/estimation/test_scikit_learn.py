@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.dummy import DummyRegressor
 from sklearn.exceptions import ConvergenceWarning
@@ -15,7 +16,9 @@ from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures, StandardScal
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.estimator_checks import check_estimator
 
-from strategiclasso.estimation import Estimator, Procedure, batch
+from strategiclasso.estimation import Procedure
+from strategiclasso.estimation._solver import batch
+from strategiclasso.estimation.procedure import wrapped
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.strategies.regressor import PolicyRegressor
 from tests.estimation.oracles import draw, fit, fixed
@@ -61,25 +64,47 @@ def test_other_models_are_refused(regressor, p):
 
 
 def test_the_wrapper_says_what_it_is():
-    estimator = Estimator.parse(Lasso())
+    estimator = wrapped(Lasso())
     assert (estimator.name, estimator.built_in, estimator.default_policy) == ("Lasso", False, None)
     assert Procedure(estimator, None).holds_gil
     with pytest.raises(InputError, match="'Lasso' has no λ for the policy 'cv'"):
         Procedure(estimator, "cv")
     with pytest.raises(InputError, match="not the class"):
-        Estimator.parse(Lasso)
+        wrapped(Lasso)
     with pytest.raises(InputError, match=r"'Lasso' failed: .*alpha"):
         fit(*draw(20, 3), Lasso(-1))
     with pytest.raises(InputError, match=r"'LassoCV' cannot be cloned.*generator"):
-        Estimator.parse(LassoCV(cv=KFold().split(range(20))))
+        wrapped(LassoCV(cv=KFold().split(range(20))))
 
 
 @pytest.mark.parametrize(
     ("estimator", "policy"),
-    [("lasso", "cv"), ("post_lasso", "ebic"), ("ridge", "cv"), ("ols", None), ("lasso", "plugin")],
+    [
+        ("lasso", "cv"),
+        ("post_lasso", "ebic"),
+        ("ridge", "fixed(value=1)"),
+        ("ols", None),
+        ("lasso", "plugin"),
+    ],
 )
 def test_check_estimator(estimator, policy):
-    check_estimator(PolicyRegressor(estimator, policy), on_skip=None)
+    why = "a policy counts rows, so a weight of 2 is not a repeated row"
+    repeats = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
+    failing = {} if str(policy).startswith("fixed") else dict.fromkeys(repeats, why)
+    check_estimator(
+        PolicyRegressor(estimator, policy), expected_failed_checks=failing, on_skip=None
+    )
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_weights_and_sparse_input_as_in_scikit_learns_lasso(intercept):
+    x, y = draw(50, 8)
+    weights = np.random.default_rng(0).integers(4, size=50)
+    options = {"standardize": False, "fit_intercept": intercept}
+    ours = PolicyRegressor("lasso", "fixed(value=0.1)", **options)
+    ours.fit(sparse.csr_array(x), y, sample_weight=weights)
+    theirs = Lasso(0.1, fit_intercept=intercept, tol=1e-12).fit(x, y, sample_weight=weights)
+    assert ours.predict(sparse.csr_array(x)) == pytest.approx(theirs.predict(x), abs=1e-6)
 
 
 def test_the_regressor_is_the_procedure(monkeypatch):

@@ -5,7 +5,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import lasso_path
 
-from strategiclasso.estimation import Procedure, batch
+from strategiclasso.estimation import Procedure
+from strategiclasso.estimation._solver import batch
 from tests.estimation.oracles import draw, duality_gap, fit, fixed, lasso
 
 LASSO = Procedure("lasso", "cv")

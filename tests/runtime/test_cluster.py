@@ -16,9 +16,9 @@ from click.testing import CliRunner
 from distributed import Client
 
 import strategiclasso as sl
-from strategiclasso.cli import main
+from strategiclasso.cli.commands import main
 from strategiclasso.runtime import cluster, parallel
-from strategiclasso.studies import sweep as sweeping
+from strategiclasso.studies.sweep import study as sweeping
 from strategiclasso.studies.sweep.store import Store
 from tests.every_command import CALLS, assert_same, on_one_worker, people, small
 from tests.processes import python, wait_until
@@ -102,7 +102,7 @@ def test_the_option_reaches_the_cluster(dask, tmp_path, monkeypatch):
         return json.loads(CliRunner().invoke(main, list(map(str, words))).stdout)
 
     here = verdict()
-    monkeypatch.delattr("strategiclasso.incentives.experiment.Experiment.fits")
+    monkeypatch.delattr("strategiclasso.game.experiment.Experiment.fits")
     assert verdict("--scheduler", dask.address) == here
 
 

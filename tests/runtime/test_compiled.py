@@ -82,7 +82,7 @@ def test_the_cache_follows_a_change_to_compiled_code_in_another_file_and_no_othe
 
 def test_compiled_code_takes_nothing_from_a_file_that_the_cache_does_not_follow():
     sources = compiled_sources()
-    assert {"runtime/compiled.py", "estimation/solver.py"} <= sources.keys()
+    assert {"runtime/compiled.py", "estimation/_solver/path.py"} <= sources.keys()
     followed = {f"strategiclasso.{name[:-3].replace('/', '.')}" for name in sources}
     for name, text in sources.items():
         nodes = list(ast.walk(ast.parse(text)))

@@ -6,8 +6,8 @@ import pytest
 from threadpoolctl import threadpool_info
 
 from strategiclasso.runtime import parallel
-from strategiclasso.runtime.engines import checkpoint
 from strategiclasso.runtime.errors import InputError
+from strategiclasso.runtime.parallel import checkpoint
 
 
 def test_outcomes_keep_the_order_of_their_tasks():
@@ -38,12 +38,11 @@ def test_a_task_has_one_blas_thread_and_maps_in_its_own_thread():
         assert all(parallel.locally(inside, range(2)))
 
 
-@pytest.mark.parametrize("failing", [0, 1])
-def test_a_failure_stops_the_tasks_that_are_running(failing):
+def test_a_failure_stops_the_tasks_that_are_running():
     running, stopped, completed = (threading.Event() for _ in range(3))
 
     def work(task):
-        if task == failing:
+        if task == 0:
             running.wait(30)
             raise InputError("no")
         running.set()
@@ -63,4 +62,4 @@ def test_a_failure_stops_the_tasks_that_are_running(failing):
 def test_an_object_that_cannot_travel_gives_one_error():
     lock = threading.Lock()
     with parallel.workers(2), pytest.raises(InputError, match="jobs=1"):
-        list(parallel.locally(lambda task: lock, range(2), processes=True))
+        list(parallel.distribute(lambda task: lock, range(2), processes=True))

@@ -4,6 +4,7 @@ import gc
 import pickle
 import weakref
 
+import mesa
 import numpy as np
 import pandas as pd
 import pytest
@@ -77,7 +78,7 @@ def test_mesas_idioms_agree_with_the_record():
 def test_the_record_is_what_a_loop_over_the_users_gives():
     model = stepped(SMALL.replace({"world.attributes": "normal(mean=3, sd=[1, 2, 4])"}), 4)
     row, fit, scale = model.rounds.iloc[-1], model.statistician, np.array([1, 2, 4])
-    held_out, people = model.cohorts[1].forecast.held_out, []
+    held_out, people = model.cohorts[1].forecast.split.held_out, []
     for user in model.users[40:]:
         ideal, move = user.attributes @ [2, -1, 0], (user.report - user.attributes) / scale
         z, cost = np.append((user.attributes - 3) / scale, 1), 0.05 * move @ move
@@ -135,7 +136,7 @@ def test_users_differ_in_effort_and_lie_only_where_the_gain_exceeds_it():
     scenario = SMALL.replace({"users.strategic.effort": [0.0, 0.3], "users.*.revise": 1.0})
     model = stepped(scenario, 1)
     eager = stepped(scenario.replace({"users.strategic.effort": 0.0}), 1)
-    held_out, stake = eager.cohorts[1].forecast.held_out, 5.0
+    held_out, stake = eager.cohorts[1].forecast.split.held_out, 5.0
     efforts = np.array([user.effort for user in model.users[40:]]) / stake
     assert 0 <= efforts.min() < 0.1 < 0.2 < efforts.max() <= 0.3
     for user, twin in zip(model.users[40:], eager.users[40:], strict=True):
@@ -163,10 +164,10 @@ def test_nothing_is_assembled_or_simulated_twice(changes, games, simulations, mo
         return lambda *given: calls.append(function.__name__) or function(*given)
 
     scenario = SMALL.replace(changes)
-    monkeypatch.setattr(cohort, "imagine", counting(cohort.imagine))
+    monkeypatch.setattr(cohort, "simulate_forecast", counting(cohort.simulate_forecast))
     monkeypatch.setattr(sl.Scenario, "game", counting(sl.Scenario.game))
     play(scenario)
-    assert (calls.count("game"), calls.count("imagine")) == (games, simulations)
+    assert (calls.count("game"), calls.count("simulate_forecast")) == (games, simulations)
 
 
 def test_chosen_users_are_traced():
@@ -209,3 +210,17 @@ def test_closing_releases_the_users_and_keeps_the_record():
 def test_what_cannot_be_played_is_refused_before_the_first_round(changes, message):
     with pytest.raises(sl.InputError, match=message):
         sl.Model(SMALL.replace(changes))
+
+
+def test_mesas_seeding_gives_plays_that_differ_and_repeat():
+    scenario = sl.Scenario.load("least_squares").replace({"rounds": 2, "round_fits": 32})
+
+    def losses(**seeding):
+        rows = mesa.batch_run(sl.Model, {"scenario": [scenario]}, display_progress=False, **seeding)
+        return [row["loss"] for row in rows]
+
+    seeded = losses(rng=[1, 2, 1])
+    assert seeded[0] == seeded[2] != seeded[1]
+    assert len(set(losses(rng=[None] * 3))) == 3
+    own, same = sl.Model(scenario.replace({"seed": 2})), sl.Model(scenario, rng=2)
+    assert own.users[0].ideal == same.users[0].ideal

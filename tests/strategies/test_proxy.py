@@ -32,7 +32,9 @@ def test_the_map_around_least_squares_is_the_closed_form():
     changes = {"statistician.intercept": False, "statistician.proxy.fits": fits}
     proxied = scenario(**changes).game().experiment.fitter
     se = np.sqrt(prior * error / (prior + error) ** 2 / fits)  # of a regression of β on β̂
-    assert_allclose(np.eye(3) + proxied.slopes, prior / (prior + error) * np.eye(3), atol=5 * se)
+    assert_allclose(
+        np.eye(3) + proxied.rule.slopes, prior / (prior + error) * np.eye(3), atol=5 * se
+    )
 
 
 def test_users_who_share_the_prior_gain_nothing_and_lose_what_liars_did():
@@ -96,7 +98,7 @@ def test_it_survives_a_file_and_a_pickle(tmp_path):
     (tmp_path / "s.toml").write_text(scenario().to_toml(), encoding="utf-8")
     assert sl.Scenario.load(tmp_path / "s.toml") == scenario()
     fitter = scenario().game().experiment.fitter
-    assert_array_equal(pickle.loads(pickle.dumps(fitter)).slopes, fitter.slopes)
+    assert_array_equal(pickle.loads(pickle.dumps(fitter)).rule.slopes, fitter.rule.slopes)
 
 
 def test_an_empty_model_is_left_as_it_is():

@@ -10,9 +10,10 @@ from sklearn.linear_model import Lasso
 
 import strategiclasso as sl
 from strategiclasso.estimation import Procedure
-from strategiclasso.incentives.moments import simulate
+from strategiclasso.estimation.policies.truthful import estimated_loss
+from strategiclasso.response.blocks import simulate
 from strategiclasso.strategies.along_path import blocks_along
-from strategiclasso.strategies.truthful import Truthful, estimated_loss
+from strategiclasso.strategies.truthful import Truthful, default_users
 
 BETA = [1.0, 1.0, 0.0, 0.0, 0.0, 0.0]
 QUICK = "truthful(fits=90, count=20)"
@@ -126,11 +127,16 @@ def test_a_constant_outcome_and_a_perfect_fit():
 
 
 def test_outside_a_scenario_it_faces_the_default_group():
-    alone = Procedure("lasso", Truthful.parse(QUICK))
+    policy = Truthful.parse(QUICK)
     inside = scenario(users={}).game().experiment.fitter
+    alone = Procedure("lasso", policy.with_users(default_users(len(BETA))))
     assert_array_equal(fit(alone, *sample()).lam, fit(inside, *sample()).lam)
+    x, y = sample(1)
+    assert sl.PolicyRegressor(policy=policy).fit(x[0], y[0]).lambda_ > 0
     with pytest.raises(sl.InputError, match="needs standardize"):
-        fit(Procedure("lasso", Truthful(), standardize=False), *sample())
+        sl.PolicyRegressor(policy=policy, standardize=False).fit(x[0], y[0])
+    with pytest.raises(sl.InputError, match="needs a model of the users"):
+        fit(Procedure("lasso", "truthful"), x, y)
 
 
 def test_blocks_along_a_path_are_those_of_a_fixed_lambda():

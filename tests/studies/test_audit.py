@@ -16,7 +16,7 @@ from sklearn.preprocessing import (
 )
 
 import strategiclasso as sl
-from strategiclasso.cli import main
+from strategiclasso.cli.commands import main
 
 
 def flats(n, noise):

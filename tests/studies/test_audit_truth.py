@@ -9,8 +9,8 @@ from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 
 import strategiclasso as sl
-from strategiclasso.scenario.table.fitted import read_fitted
-from strategiclasso.scenario.table.flexible import cross_fit
+from strategiclasso.tables.fitted import read_fitted
+from strategiclasso.tables.flexible import cross_fit
 from tests.simulated_tables import (
     BETA,
     KINDS,

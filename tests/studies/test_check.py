@@ -181,7 +181,7 @@ def test_an_own_cost_function_matches_the_built_in_one():
 def test_fits_that_do_not_converge_are_counted_across_workers():
     from dataclasses import replace
 
-    from strategiclasso.incentives.verdict import judge
+    from strategiclasso.equilibrium.verdict import judge
     from strategiclasso.runtime import parallel
     from strategiclasso.views.verdict import cautions
 

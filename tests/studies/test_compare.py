@@ -10,9 +10,10 @@ from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.tree import DecisionTreeRegressor
 
 import strategiclasso as sl
-from strategiclasso.incentives.estimate import Estimate
-from strategiclasso.studies.compare import recommend, study
-from strategiclasso.studies.compare.field import chosen_field, usual_field
+from strategiclasso.response.estimate import Estimate
+from strategiclasso.studies.compare import study
+from strategiclasso.studies.compare.contenders import default_contenders, named_contenders
+from strategiclasso.studies.compare.recommendation import recommend
 
 
 def small(**changes):
@@ -55,7 +56,7 @@ class Tenth(sl.Policy):
     ],
 )
 def test_what_a_contender_leaves_out_comes_from_the_scenario(own, typed, meant):
-    field = chosen_field(small(statistician=own), typed)
+    field = named_contenders(small(statistician=own), typed)
     assert (list(field), labels(field)) == ([typed.strip()], [meant])
 
 
@@ -77,20 +78,20 @@ def test_what_a_contender_leaves_out_comes_from_the_scenario(own, typed, meant):
     ],
 )
 def test_a_senseless_contender_is_refused_before_any_work(entry, message, monkeypatch):
-    monkeypatch.setattr(study, "race", lambda *_, **__: pytest.fail("work began"))
+    monkeypatch.setattr(study, "judge_paired", lambda *_, **__: pytest.fail("work began"))
     with pytest.raises(sl.InputError, match=message):
         sl.compare(small(), ["bic", entry])
 
 
 def test_the_usual_field_starts_with_the_scenarios_own_and_suits_its_size():
-    assert labels(usual_field(small(**{"statistician.policy": "bic"})))[:2] == [
+    assert labels(default_contenders(small(**{"statistician.policy": "bic"})))[:2] == [
         "lasso:bic",
         "lasso:paper",
     ]
-    assert "ols" in usual_field(small())
-    assert "ols" not in usual_field(small(world={"n": 50, "p": 100}))
-    assert list(usual_field(sl.Scenario.load("two_point"))) == ["fixed(value=0.5)", "ols"]
-    assert list(usual_field(sl.Scenario.load("proxy")))[:2] == ["proxy:paper", "paper"]
+    assert "ols" in default_contenders(small())
+    assert "ols" not in default_contenders(small(world={"n": 50, "p": 100}))
+    assert list(default_contenders(sl.Scenario.load("two_point"))) == ["fixed(value=0.5)", "ols"]
+    assert list(default_contenders(sl.Scenario.load("proxy")))[:2] == ["proxy:paper", "paper"]
 
 
 def test_on_a_table_the_usual_field_is_free_of_units_and_others_are_labelled(tmp_path):
@@ -99,7 +100,7 @@ def test_on_a_table_the_usual_field_is_free_of_units_and_others_are_labelled(tmp
     pd.DataFrame(rows, columns=list("abcy")).to_csv(tmp_path / "t.csv", index=False)
     table = {"path": str(tmp_path / "t.csv"), "target": "y"}
     scenario = sl.Scenario(world={"table": table}, users={"lies": "scale"})
-    field = usual_field(scenario).values()
+    field = default_contenders(scenario).values()
     assert len(field) > 5
     assert all(part.unit_free for each in field for part in each.statistician.parts)
     text = repr(verdicts_only(scenario, "paper,ebic"))
@@ -155,7 +156,7 @@ def test_the_printed_lines_reproduce_the_contender(typed):
 
 def test_python_objects_are_named_and_have_no_lines():
     entries = [Tenth(), Tenth(), ("post_lasso", Tenth()), Ridge(alpha=2), "bic"]
-    assert list(chosen_field(small(), entries)) == [
+    assert list(named_contenders(small(), entries)) == [
         *("Tenth", "Tenth #2", "post_lasso:Tenth", "Ridge(alpha=2)", "bic")
     ]
     result = verdicts_only(small(), {"mine": Tenth()})

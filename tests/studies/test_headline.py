@@ -56,7 +56,7 @@ def test_every_command_shows_such_a_tolerance(tolerance, tmp_path):
 def test_the_default_effort_is_the_tolerance_in_any_form():
     model = sl.Model(known.free()[0].replace({"tolerance": {"of_loss": 0.5}}))
     model.step()
-    forecast = model.cohorts[0].forecast.held_out
+    forecast = model.cohorts[0].forecast.split.held_out
     assert model.users[0].effort == pytest.approx(0.5 * forecast.truthful_loss)
     assert model.users[0].effort < STAKE / 2
 

@@ -54,7 +54,7 @@ def test_a_lie_may_change_its_argument():
 @pytest.mark.parametrize(
     ("lie", "message"),
     [
-        (lambda x: x[:2], "5 numbers"),
+        (lambda x: x[:2], r"numbers in the shape \(5,\)"),
         (lambda x: x * np.nan, "finite"),
         (lambda x: x[:, 0], "vector"),
         (lambda x: x if x > 0 else -x, "vector"),

@@ -185,7 +185,7 @@ def test_a_table_is_refused():
         ({"lambdas": [0]}, "positive"),
         ({"orders": [1.5]}, "whole numbers"),
         ({"lies": ["add"]}, "amount"),
-        ({"lies": [lambda x: x[:2]]}, "should return 30 numbers"),
+        ({"lies": [lambda x: x[:2]]}, r"numbers in the shape \(30,\)"),
         ({"group": "nobody"}, "no group"),
         ({"fits": 3}, "fits should be"),
     ],

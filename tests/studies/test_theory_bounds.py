@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from strategiclasso.incentives.estimate import Interval
+from strategiclasso.response.estimate import Interval
 from strategiclasso.studies.theory import bounds
 from strategiclasso.studies.theory.draws import noise_level
 from strategiclasso.studies.theory.theorems import meets

@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import strategiclasso as sl
 from strategiclasso.scenario.files import bundled
-from strategiclasso.views import dashboard
+from strategiclasso.views.dashboard import server
 from strategiclasso.views.dashboard.controls import adjusted, controls
 from strategiclasso.views.dashboard.live import LiveModel
 
@@ -50,13 +50,13 @@ def test_a_bad_control_is_shown_and_nothing_is_played():
 
 
 def test_a_missing_extra_gives_the_install_command(monkeypatch):
-    monkeypatch.setattr(dashboard, "find_spec", lambda name: None)
+    monkeypatch.setattr(server, "find_spec", lambda name: None)
     with pytest.raises(sl.InputError, match=r"pip install 'strategiclasso\[app\]'"):
         sl.app()
 
 
 def test_a_port_in_use_is_refused():
-    with socket.create_server((dashboard.HOST, 0)) as taken:
+    with socket.create_server((server.HOST, 0)) as taken:
         port = taken.getsockname()[1]
         with pytest.raises(sl.InputError, match=f"cannot listen on port {port}"):
             sl.app("two_point", port=port, browser=False)
@@ -70,7 +70,7 @@ def guard(event, details):
         print("outbound", details, flush=True)
         raise OSError("the dashboard works offline")
 sys.addaudithook(guard)
-from strategiclasso.cli import main
+from strategiclasso.cli.commands import main
 main(["app", "soft_threshold", "--port", "0", "--no-browser"])
 """
 

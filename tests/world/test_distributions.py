@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import strategiclasso as sl
-from strategiclasso.incentives.users import Users
+from strategiclasso.game.users import Users
 from strategiclasso.runtime.seeds import stream
 from strategiclasso.world import Attributes, Beta, Noise, Prior, variates
 

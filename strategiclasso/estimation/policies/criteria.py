@@ -7,9 +7,9 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
+from strategiclasso.estimation.estimator import Samples
 from strategiclasso.estimation.grid_search import PERFECT, Curve, error_unit, search
 from strategiclasso.estimation.policy import Policy
-from strategiclasso.estimation.samples import Samples
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.options import NonNegative, Whole
 

@@ -3,8 +3,8 @@
 import math
 from typing import ClassVar
 
+from strategiclasso.estimation.estimator import Samples
 from strategiclasso.estimation.policy import Policy
-from strategiclasso.estimation.samples import Samples
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.options import NonNegative, Positive, Share
 

@@ -6,9 +6,9 @@ from typing import ClassVar
 
 import numpy as np
 
+from strategiclasso.estimation.estimator import Samples
 from strategiclasso.estimation.lasso import Lasso, PostLasso
 from strategiclasso.estimation.policy import Policy
-from strategiclasso.estimation.samples import Samples
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.options import Positive
 

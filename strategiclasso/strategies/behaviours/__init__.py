@@ -3,6 +3,6 @@
 from strategiclasso.strategies.behaviours.bandit import Bandit
 from strategiclasso.strategies.behaviours.behaviour import Behaviour, Turn
 from strategiclasso.strategies.behaviours.imitate import Imitate
-from strategiclasso.strategies.behaviours.responders import BestResponse, Fictitious, Truthful
+from strategiclasso.strategies.behaviours.responders import AlwaysTruthful, BestResponse, Fictitious
 
-__all__ = ["Bandit", "Behaviour", "BestResponse", "Fictitious", "Imitate", "Truthful", "Turn"]
+__all__ = ["AlwaysTruthful", "Bandit", "Behaviour", "BestResponse", "Fictitious", "Imitate", "Turn"]

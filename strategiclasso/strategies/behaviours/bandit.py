@@ -1,24 +1,27 @@
 """Learning from one's own losses alone: ε-greedy trials of a few simple lies."""
 
+import itertools
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
 
-from strategiclasso.incentives.plan import TRUTH
+from strategiclasso.game.rules import TRUTH, Picked, ReportRule
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.options import Positive, Whole
-from strategiclasso.strategies.behaviours.arms import Arm, arms
 from strategiclasso.strategies.behaviours.behaviour import Behaviour, Turn
-from strategiclasso.strategies.behaviours.population import Told
+from strategiclasso.strategies.behaviours.population import Reported
+from strategiclasso.world import Rows
 
 
 @dataclass(frozen=True, eq=False)
 class _Experience:
     """A row for each user of the group. Option 0 is the truth, and option k is arm k − 1."""
 
-    arms: list[Arm]
+    arms: list[ReportRule]
+    families: Ints
+    """Each option's place in `Population.families`."""
     mean_loss: Floats
     rounds: Floats
     playing: Ints
@@ -26,16 +29,20 @@ class _Experience:
 
     @classmethod
     def none(cls, turn: Turn, most: int) -> _Experience:
-        lies = arms(turn.group.lies, turn.limits, turn.x, most, turn.rng)
+        """With at most `most` arms, taken from the families in turn and at random within each."""
+        by_family = []
+        for lie in turn.group.lies:
+            rules, code = lie.rules(turn.limits), turn.population.code(lie.name)
+            by_family.append([(rules[place], code) for place in turn.rng.permutation(len(rules))])
+        arms = [arm for each in itertools.zip_longest(*by_family) for arm in each if arm][:most]
+        families = np.array([TRUTH, *(code for _, code in arms)])
         count = turn.members.stop - turn.members.start
-        mean_loss, rounds = np.zeros((2, count, 1 + len(lies)))
-        return cls(lies, mean_loss, rounds, *np.zeros((2, count), dtype=np.int64))
+        mean_loss, rounds = np.zeros((2, count, len(families)))
+        playing, choices = np.zeros((2, count), dtype=np.int64)
+        return cls([rule for rule, _ in arms], families, mean_loss, rounds, playing, choices)
 
     def reports(self, turn: Turn, options: Ints) -> Floats:
-        reports = turn.x.copy()
-        for option in np.unique(options[options > 0]):
-            who = options == option
-            reports[who] = self.arms[option - 1].rule(turn.limits, turn.x[who])
+        reports = Picked(self.arms, options - 1).reports(Rows.of(turn.x), turn.limits)
         return turn.limits.accepted(turn.x, reports)
 
 
@@ -64,7 +71,7 @@ class Bandit(Behaviour):
         weight = np.minimum(held / known.rounds[cell], 1.0)
         known.mean_loss[cell] += weight * (turn.loss[own] - known.mean_loss[cell])
 
-    def revise(self, turn: Turn) -> Told:
+    def revise(self, turn: Turn) -> Reported:
         if not turn.memory:
             turn.memory["experience"] = _Experience.none(turn, self.arms)
         known, users = turn.memory["experience"], turn.rows - turn.members.start
@@ -79,5 +86,4 @@ class Bandit(Behaviour):
         options = np.where(explores, at_random, expected.argmin(axis=1)) * tried[:, 0]
         known.playing[users] = options
         known.choices[users] += 1
-        codes = np.array([TRUTH, *(turn.population.code(arm.family) for arm in known.arms)])
-        return Told(known.reports(turn, options), codes[options])
+        return Reported(known.reports(turn, options), known.families[options])

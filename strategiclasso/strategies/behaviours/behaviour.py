@@ -6,22 +6,15 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from strategiclasso.incentives.game import Group
-from strategiclasso.incentives.limits import Limits
-from strategiclasso.incentives.plan import TRUTH
+from strategiclasso.game.game import Group
+from strategiclasso.game.limits import Limits
+from strategiclasso.game.rules import TRUTH, checked_reports
 from strategiclasso.runtime import parallel
-from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.runtime.arrays import IN_CACHE, Floats, Ints, batches
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Kind
 from strategiclasso.strategies.behaviours.forecast import Forecast
-from strategiclasso.strategies.behaviours.population import (
-    IN_CACHE,
-    OTHER,
-    Population,
-    Told,
-    batches,
-    checked,
-)
+from strategiclasso.strategies.behaviours.population import OTHER, Population, Reported
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +65,11 @@ class Turn:
         """The gain that a lie must exceed for each, in units of loss."""
         return self.population.effort[self.rows]
 
-    def best_response(self, forecast: Forecast | None = None) -> Told:
+    def best_response(self, forecast: Forecast | None = None) -> Reported:
         """Their best reports against a forecast; this round's by default."""
         forecast, truths = forecast or self.forecast, self.population.x
         if not forecast.worth_acting_on:
-            return Told(self.x, TRUTH)
+            return Reported(self.x, TRUTH)
         codes = np.array([self.population.code(lie.name) for lie in self.group.lies])
         reports, effort = np.empty((len(self.rows), truths.shape[1])), self.effort
 
@@ -89,7 +82,7 @@ class Turn:
             return family
 
         parts = batches(len(self.rows), truths.shape[1], IN_CACHE)
-        return Told(reports, np.concatenate(list(parallel.locally(respond, parts))))
+        return Reported(reports, np.concatenate(list(parallel.locally(respond, parts))))
 
 
 class Behaviour(Kind):
@@ -97,18 +90,20 @@ class Behaviour(Kind):
 
     role: ClassVar[str] = "behaviour"
 
-    def revise(self, turn: Turn) -> Floats | Told:
+    def revise(self, turn: Turn) -> Floats | Reported:
         """The users' new reports, shaped like `turn.x`."""
         raise InputError(f"the behaviour {self.name} should define revise(turn)")
 
-    def decide(self, turn: Turn) -> Told:
+    def decide(self, turn: Turn) -> Reported:
         """What `revise` returns, checked. A new lie that names no family counts as `other`."""
         told, population = self.revise(turn), turn.population
-        if isinstance(told, Told) and self.built_in:
+        if isinstance(told, Reported) and self.built_in:
             return told
         shape, source = (len(turn.rows), population.x.shape[1]), f"the behaviour {self.name}"
-        if isinstance(told, Told):
-            return Told(checked(told.reports, shape, source), told.family)
-        reports = checked(told, shape, source)
+        if isinstance(told, Reported):
+            return Reported(checked_reports(told.reports, shape, source), told.family)
+        reports = checked_reports(told, shape, source)
         kept = (reports == population.reports[turn.rows]).all(axis=1)
-        return Told(reports, np.where(kept, population.family[turn.rows], population.code(OTHER)))
+        return Reported(
+            reports, np.where(kept, population.family[turn.rows], population.code(OTHER))
+        )

@@ -11,13 +11,14 @@ from functools import cached_property
 
 import numpy as np
 
-from strategiclasso.incentives.estimate import Estimate
-from strategiclasso.incentives.experiment import Experiment
-from strategiclasso.incentives.game import Game, Group
-from strategiclasso.incentives.moments import Moments, simulate
-from strategiclasso.incentives.plan import Choice, Plan, plan_lies
-from strategiclasso.incentives.regret import held_out_gain
-from strategiclasso.incentives.users import Users
+from strategiclasso.game.experiment import Experiment
+from strategiclasso.game.game import Game, Group
+from strategiclasso.game.users import Users
+from strategiclasso.response.best_response import Choice
+from strategiclasso.response.blocks import simulate
+from strategiclasso.response.estimate import Estimate
+from strategiclasso.response.expected_loss import ExpectedLoss, pool
+from strategiclasso.response.held_out import SplitSample
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.seeds import Seed
 from strategiclasso.world import Prior, Rows
@@ -27,48 +28,44 @@ _CHOOSING = 2  # the blocks that choose lies are kept as two halves
 _USERS, _USERS_OWN_COST = 1024, 64
 
 
-def imagine(experiment: Experiment, prior: Prior, fits: int, seed: Seed) -> list[Moments]:
+def simulate_forecast(
+    experiment: Experiment, prior: Prior, fits: int, seed: Seed
+) -> list[ExpectedLoss]:
     """The blocks of a forecast: two that choose lies, then those that score them."""
     blocks = simulate(experiment, prior, fits, _BLOCKS, seed)
     quarter, half = _BLOCKS // 4, _BLOCKS // 2
-    return [Moments.pool(blocks[:quarter]), Moments.pool(blocks[quarter:half]), *blocks[half:]]
+    return [pool(blocks[:quarter]), pool(blocks[quarter:half]), *blocks[half:]]
 
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
     """One group's reading of fits that were simulated under its prior."""
 
-    blocks: Sequence[Moments]
+    blocks: Sequence[ExpectedLoss]
     game: Game
     group: Group
     seed: Seed
 
     @cached_property
-    def plan(self) -> Plan:
-        """How the group would lie."""
-        return plan_lies(self.blocks[:_CHOOSING], self.group, self.game.limits, self.seed)
-
-    @cached_property
-    def held_out(self) -> Moments:
-        """The fits that did not choose the plan."""
-        return Moments.pool(self.blocks[_CHOOSING:])
+    def split(self) -> SplitSample:
+        """How the group would lie, and the fits that score it."""
+        return SplitSample.of(self.blocks, _CHOOSING, self.group, self.game.limits, self.seed)
 
     @cached_property
     def regret(self) -> Estimate:
-        """The plan's held-out mean gain, which estimates regret from below."""
+        """The rule's held-out mean gain, which estimates regret from below."""
         count = _USERS if self.group.cost.function is None else _USERS_OWN_COST
         users = Users.population(self.game.world, count, (*self.seed, "users"))
-        moves = self.plan.choose(users).moves
-        return held_out_gain(users, moves, self.blocks[_CHOOSING:], self.game, self.group)
+        return self.split.mean_gain(users, self.split.rule.choose(users, self.game.limits).moves)
 
     @cached_property
     def worth_acting_on(self) -> bool:
-        """Whether the plan's gain is more than the noise of the fits."""
+        """Whether the rule's gain is more than the noise of the fits."""
         return self.regret.interval.lower > 0
 
     def liars(self, people: Rows, effort: Floats) -> tuple[Ints, Choice]:
         """The places of the users whose best lie is worth their effort, and those lies."""
         users = Users.of(self.game.world, people)
-        best = self.plan.choose(users)
-        worth = np.flatnonzero(self.plan.gains(users, best.moves, self.held_out) > effort)
+        best = self.split.rule.choose(users, self.game.limits)
+        worth = np.flatnonzero(self.split.gains(users, best.moves) > effort)
         return worth, Choice(best.moves.take(worth, axis=0), best.family[worth])

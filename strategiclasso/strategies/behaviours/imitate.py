@@ -5,12 +5,12 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from strategiclasso.incentives.lies import Hide, OptOut, Scale
-from strategiclasso.incentives.plan import TRUTH
-from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.game.rules import TRUTH
+from strategiclasso.runtime.arrays import Bools, Floats, Ints
 from strategiclasso.runtime.options import Whole
 from strategiclasso.strategies.behaviours.behaviour import Behaviour, Turn
-from strategiclasso.strategies.behaviours.population import Told
+from strategiclasso.strategies.behaviours.population import Reported
+from strategiclasso.world import Rows
 
 
 def _most_alike(turn: Turn, meetings: int) -> Ints:
@@ -25,46 +25,37 @@ def _most_alike(turn: Turn, meetings: int) -> Ints:
     return nearest
 
 
-def _copied(turn: Turn, peers: Ints) -> Floats:
-    """Each peer's way of lying, applied to the user's own attributes."""
-    population, default = turn.population, turn.limits.default
-    truth, report = population.x[peers], population.reports[peers]
-    names = np.array([*population.families, "truth"])[population.family[peers], None]
-    away = np.where(turn.limits.continuous, (truth - default) / turn.limits.world.scale, 0.0)
-    move, length = (report - truth) / turn.limits.world.scale, np.sum(away**2, axis=1)
-    stretch = np.sum(move * away, axis=1) / np.where(length > 0, length, np.inf)
-    scaled = turn.x + stretch[:, None] * (turn.x - default) * turn.limits.continuous
-    hidden, shifted = np.where(report != truth, default, turn.x), turn.x + (report - truth)
-    for field in turn.limits.world.fields:
-        if field.levels is not None:  # a level is copied whole
-            at = field.columns
-            changed = (report[:, at] != truth[:, at]).any(axis=1)
-            hidden[changed, at] = default[at]
-            shifted[changed, at] = report[changed, at]
-    ways = {OptOut.kind: default, Hide.kind: hidden, Scale.kind: scaled}
-    return np.select([names == name for name in ways], list(ways.values()), shifted)
+def _copied(turn: Turn, peers: Ints, copies: Bools) -> Floats:
+    """The users' reports, once those who copy have taken over their peers' ways of reporting."""
+    population, limits = turn.population, turn.limits
+    reports = np.where(copies[:, None], turn.x, turn.reports)
+    for code, lie in enumerate(population.lies.values()):
+        if len(who := np.flatnonzero(copies & (population.family[peers] == code))):
+            rule = lie.imitation(population.x[peers[who]], population.reports[peers[who]], limits)
+            reports[who] = rule.reports(Rows.of(turn.x[who]), limits)
+    return reports
 
 
 class Imitate(Behaviour):
     """She copies the way of reporting of a similar user who lost less in the last round.
 
-    She opts out, hides the same attributes or scales by the same factor; of any other lie she
-    copies the move. She copies only the truth and her own group's families of lies.
+    Each family of lies says what is copied: the same attributes to hide, say, or the same factor.
+    She copies only the truth and her own group's families.
     """
 
     kind: ClassVar[str] = "imitate"
     peers: Whole = Field(5, ge=1, le=100)
     """How many users of any group she meets. She looks at the one most like herself."""
 
-    def revise(self, turn: Turn) -> Told:
+    def revise(self, turn: Turn) -> Reported:
         population, lies = turn.population, turn.group.lies
         peers = _most_alike(turn, self.peers)
         family = population.family[peers]
         known = np.isin(family, [TRUTH, *(population.code(lie.name) for lie in lies)])
-        known |= any(lie.everything for lie in lies)
+        known |= any(lie.holds_every_report for lie in lies)
         lead = population.loss[turn.rows] - population.loss[peers]
         copies = known & (lead > np.where(family == TRUTH, 0.0, turn.effort))
-        return Told(
-            np.where(copies[:, None], _copied(turn, peers), turn.reports),
+        return Reported(
+            _copied(turn, peers, copies),
             np.where(copies, family, population.family[turn.rows]),
         )

@@ -5,54 +5,36 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from strategiclasso.incentives.costs import Cost
-from strategiclasso.incentives.limits import Limits
-from strategiclasso.incentives.plan import TRUTH
-from strategiclasso.runtime.arrays import Floats, Ints
-from strategiclasso.runtime.errors import InputError
-from strategiclasso.runtime.options import LARGEST
+from strategiclasso.game.costs import Cost
+from strategiclasso.game.lies import Free, Lie
+from strategiclasso.game.limits import Limits
+from strategiclasso.game.rules import TRUTH
+from strategiclasso.runtime.arrays import IN_CACHE, Floats, Ints, batches
 from strategiclasso.world import Rows
 
 OTHER = "other"
 """The family of a lie that was told without naming one."""
 
-IN_CACHE, IN_A_TURN = 1 << 15, 1 << 20
-"""The numbers in a batch that stays in the processor's cache, and in one that a behaviour sees."""
-
-
-def batches(count: int, p: int, numbers: int) -> list[slice]:
-    """`count` rows in batches, each long enough to repay factorising a p × p matrix."""
-    size = max(numbers // p, 2 * p)
-    return [slice(start, start + size) for start in range(0, count, size)]
+IN_A_TURN = 1 << 20
+"""The most numbers that a behaviour sees at once."""
 
 
 @dataclass(frozen=True, eq=False)
-class Told:
+class Reported:
     """Reports, one a row, and the place of each one's family in `Population.families`."""
 
     reports: Floats
     family: Ints | int
 
 
-def checked(reports: object, shape: tuple[int, ...], source: str) -> Floats:
-    """What a user's own code gave as reports, refused unless it is numbers in this shape."""
-    array = np.asarray(reports)
-    if array.shape != shape or array.dtype.kind not in "biuf":
-        raise InputError(f"{source} should give numbers in the shape {shape} (got {reports!r:.60})")
-    if not np.all(np.abs(array) <= LARGEST):
-        raise InputError(f"{source} gave a report that is not finite, or is beyond ±1e30")
-    return array.astype(float)
-
-
 class Population:
     """Everything that differs between users. Only `tell` changes a report."""
 
-    def __init__(
-        self, limits: Limits, users: Rows, effort: Floats, families: Sequence[str]
-    ) -> None:
+    def __init__(self, limits: Limits, users: Rows, effort: Floats, lies: Sequence[Lie]) -> None:
         count = len(users.x)
         self.limits, self.users, self.x = limits, users, users.x
-        self.families = tuple(dict.fromkeys([*families, OTHER]))
+        self.lies = {lie.name: lie for lie in lies} | {OTHER: Free()}
+        self.families = tuple(self.lies)
         self.ideal = limits.world.ideal(users.x, limits.world.coefficients) + users.offset
         self.effort = effort
         """The gain that a lie must exceed, in units of loss."""
@@ -81,7 +63,7 @@ class Population:
         """The name of one user's family of lies, or `truth`."""
         return "truth" if self.family[row] == TRUTH else self.families[self.family[row]]
 
-    def tell(self, rows: Ints, told: Told, cost: Cost) -> None:
+    def tell(self, rows: Ints, told: Reported, cost: Cost) -> None:
         """Make these the users' reports, as far as the limits on reports allow."""
         scale, family = self.limits.world.scale, np.broadcast_to(told.family, len(rows))
         for part in batches(len(rows), len(scale), IN_CACHE):

@@ -3,19 +3,19 @@
 from dataclasses import replace
 from typing import ClassVar
 
-from strategiclasso.incentives.moments import Moments
-from strategiclasso.incentives.plan import TRUTH
+from strategiclasso.game.rules import TRUTH
+from strategiclasso.response.expected_loss import pool
 from strategiclasso.strategies.behaviours.behaviour import Behaviour, Turn
-from strategiclasso.strategies.behaviours.population import Told
+from strategiclasso.strategies.behaviours.population import Reported
 
 
-class Truthful(Behaviour):
+class AlwaysTruthful(Behaviour):
     """She reports the truth."""
 
     kind: ClassVar[str] = "truthful"
 
-    def revise(self, turn: Turn) -> Told:
-        return Told(turn.x, TRUTH)
+    def revise(self, turn: Turn) -> Reported:
+        return Reported(turn.x, TRUTH)
 
 
 class BestResponse(Behaviour):
@@ -23,7 +23,7 @@ class BestResponse(Behaviour):
 
     kind: ClassVar[str] = "best_response"
 
-    def revise(self, turn: Turn) -> Told:
+    def revise(self, turn: Turn) -> Reported:
         return turn.best_response()
 
 
@@ -35,13 +35,13 @@ class Fictitious(Behaviour):
 
     kind: ClassVar[str] = "fictitious"
 
-    def revise(self, turn: Turn) -> Told:
+    def revise(self, turn: Turn) -> Reported:
         memory, now = turn.memory, turn.forecast
         if not memory:
             memory.update(round=turn.round, rounds=1, average=now)
         elif memory["round"] != turn.round:
             blocks = [  # every round weighs the same, however many fits it had
-                Moments.pool([past, replace(block, count=past.count // memory["rounds"])])
+                pool([past, replace(block, count=past.count // memory["rounds"])])
                 for past, block in zip(memory["average"].blocks, now.blocks, strict=True)
             ]
             average = replace(now, blocks=blocks)

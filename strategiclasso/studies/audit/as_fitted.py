@@ -11,14 +11,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from strategiclasso.equilibrium.group_verdict import Verdict
+from strategiclasso.equilibrium.regret import optimum
 from strategiclasso.estimation.frozen import Frozen
-from strategiclasso.incentives.estimate import RISK
-from strategiclasso.incentives.experiment import Batch
-from strategiclasso.incentives.finding import Verdict
-from strategiclasso.incentives.game import Game
-from strategiclasso.incentives.moments import Moments
-from strategiclasso.incentives.regret import optimum
-from strategiclasso.incentives.users import Users
+from strategiclasso.game.experiment import Batch
+from strategiclasso.game.game import Game
+from strategiclasso.game.users import Users
+from strategiclasso.response.blocks import expected_loss_of
+from strategiclasso.response.estimate import RISK
 from strategiclasso.studies.audit.observed import Observed
 from strategiclasso.world.tabular import TableWorld
 
@@ -42,7 +42,7 @@ def _upper(model: Frozen, game: Game) -> float:
     world, (group,) = game.world, game.groups
     assert isinstance(world, TableWorld)
     batches = [[Batch(truth[None], model.fits(1), np.ones(1))] for truth in world.refits[:_TRUTHS]]
-    losses = np.array([Moments.of(world, batch).truthful_loss for batch in batches])
+    losses = np.array([expected_loss_of(world, batch).truthful_loss for batch in batches])
     users = Users.population(world, _USERS, (game.seed, "as fitted"))
     largest = [0.0] * round(_TRUTHS * RISK / 2)  # a heap of the largest regrets so far
     for truth in np.argsort(-losses):
@@ -50,7 +50,8 @@ def _upper(model: Frozen, game: Game) -> float:
             break
         regret = float(losses[truth])
         if group.cost.function is None:
-            regret = min(regret, optimum(Moments.of(world, batches[truth]), users, game, group))
+            expected = expected_loss_of(world, batches[truth])
+            regret = min(regret, optimum(expected, users, game.limits, group))
         heapq.heappushpop(largest, regret)
     return largest[0]
 

@@ -8,23 +8,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from strategiclasso.equilibrium.group_verdict import GroupVerdict, Verdict
+from strategiclasso.equilibrium.regret import Bracket
+from strategiclasso.equilibrium.verdict import GameVerdict, judge
 from strategiclasso.estimation import Procedure
 from strategiclasso.estimation.frozen import Frozen
-from strategiclasso.incentives.finding import Finding, Verdict
-from strategiclasso.incentives.game import Game
-from strategiclasso.incentives.regret import Bracket
-from strategiclasso.incentives.verdict import Judgement, judge
+from strategiclasso.game.game import Game
 from strategiclasso.runtime import progress
 from strategiclasso.runtime.decisions import decision
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.scenario.scenario import Scenario
-from strategiclasso.scenario.table.design import Design
-from strategiclasso.scenario.table.findings import leaks
-from strategiclasso.scenario.table.flexible import cross_fit
-from strategiclasso.scenario.table.options import REFERENCES
 from strategiclasso.studies.audit.as_fitted import AsFitted, as_fitted
 from strategiclasso.studies.audit.observed import HeldOut, Observed, observed_gain, play_held_out
 from strategiclasso.studies.audit.pattern import Pattern, missed_pattern
+from strategiclasso.tables.design import Design
+from strategiclasso.tables.findings import leaks
+from strategiclasso.tables.flexible import cross_fit
+from strategiclasso.tables.options import REFERENCES
 from strategiclasso.world.tabular import TableWorld
 
 
@@ -37,9 +37,9 @@ class Reference:
     """Its non-zero coefficients."""
     noise: float
     """The root mean square of its noise, in the target's units."""
-    judgement: Judgement
+    judgement: GameVerdict
     """On users who are as uncertain about β as the table leaves them."""
-    informed: Finding
+    informed: GroupVerdict
     """On users who know β: the worst case."""
 
     @property

@@ -10,20 +10,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from strategiclasso.incentives.estimate import clustered_interval
-from strategiclasso.incentives.finding import Finding
-from strategiclasso.incentives.game import Game
-from strategiclasso.incentives.plan import union
-from strategiclasso.incentives.problem import Problem
+from strategiclasso.equilibrium.group_verdict import GroupVerdict
+from strategiclasso.estimation import Fits
+from strategiclasso.game.game import Game
+from strategiclasso.response.best_response import union
+from strategiclasso.response.blocks import problem_against
+from strategiclasso.response.estimate import clustered_interval
 from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.seeds import stream
-from strategiclasso.scenario.table.design import Design
-from strategiclasso.scenario.table.flexible import FOLDS, cross_fit
+from strategiclasso.tables.design import Design
+from strategiclasso.tables.flexible import FOLDS, cross_fit
 
 _MOST_CELLS, _MOST_ROWS_OWN_COST = 2_000_000, 1_000  # of the rows that are scored
 _SUBSAMPLES = 32
-_PENALTY = 1e-6  # times the trace of M: among equally good lies, take the smallest
+_PENALTY = 1e-6  # times the sensitivity: among equally good lies, take the smallest
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,8 @@ class HeldOut:
     expected_gain: Floats
 
 
-def _models(game: Game, design: Design, training: Ints, fold: int) -> tuple[Floats, Floats]:
-    """Coefficients (B, p) and intercepts (B,) of the audited model.
+def _models(game: Game, design: Design, training: Ints, fold: int) -> Fits:
+    """The audited model, fitted to the training rows.
 
     If its sample is smaller than the training rows, users do not know which of them it holds, so
     they face fits to several subsamples.
@@ -76,29 +77,24 @@ def _models(game: Game, design: Design, training: Ints, fold: int) -> tuple[Floa
         fitter.fit(design.x[None, rows], design.y[None, rows], rng, design.persons[rows])
         for rows in samples
     ]
-    return np.vstack([fit.coef for fit in fits]), np.hstack([fit.intercept for fit in fits])
+    return Fits.joined(fits)
 
 
 def _play(game: Game, design: Design, scored: Ints, fold: int) -> HeldOut:
     crossed, (group,) = cross_fit(design), game.groups
-    coef, intercept = _models(game, design, np.flatnonzero(crossed.fold != fold), fold)
+    fits = _models(game, design, np.flatnonzero(crossed.fold != fold), fold)
     rows = scored[crossed.fold[scored] == fold]
     x, y = design.x[rows], design.y[rows]
-    predicted, slopes = x @ coef.T + intercept, coef * game.world.scale
-    curvature = slopes.T @ slopes / len(slopes)
-
-    def aiming_at(ideal: Floats) -> Problem:
-        slope = (predicted - ideal[:, None]) @ slopes / len(slopes)
-        return Problem(game.limits, group.cost, x, slope, curvature)
-
-    believed, moves = aiming_at(crossed.guess[rows]), np.zeros_like(x)
-    if curvature.any() and len(rows):
-        choosing = believed.penalised(_PENALTY * np.trace(curvature))
-        moves = union([lie.best_response(choosing) for lie in group.lies]).moves
-    squared_error = np.mean((predicted - y[:, None]) ** 2, axis=1)
-    return HeldOut(
-        rows, predicted.mean(axis=1), squared_error, aiming_at(y).gain(moves), believed.gain(moves)
+    believed, real = (
+        problem_against(fits, x, ideals, game.limits, group.cost)
+        for ideals in (crossed.guess[rows], y)
     )
+    predicted, moves = fits.predict(x), np.zeros_like(x)
+    if len(rows) and (penalty := _PENALTY * believed.sensitivity):
+        moves = union([believed.best_response(lie, penalty) for lie in group.lies]).moves
+    squared_error = np.mean((predicted - y[:, None]) ** 2, axis=1)
+    gains = real.gain(moves), believed.gain(moves)
+    return HeldOut(rows, predicted.mean(axis=1), squared_error, *gains)
 
 
 def play_held_out(game: Game, design: Design) -> HeldOut:
@@ -110,7 +106,7 @@ def play_held_out(game: Game, design: Design) -> HeldOut:
     return HeldOut(*map(np.concatenate, zip(*(vars(fold).values() for fold in folds), strict=True)))
 
 
-def observed_gain(played: HeldOut, design: Design, found: Finding, decisive: bool) -> Observed:
+def observed_gain(played: HeldOut, design: Design, found: GroupVerdict, decisive: bool) -> Observed:
     """The mean gain, to be held against the stake and the tolerance of `found`."""
     bounds = clustered_interval(played.gain, design.persons[played.rows])
     return Observed(

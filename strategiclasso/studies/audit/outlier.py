@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from strategiclasso.incentives.finding import Verdict
-from strategiclasso.scenario.table.design import Design
-from strategiclasso.scenario.table.flexible import cross_fit
+from strategiclasso.equilibrium.group_verdict import Verdict
+from strategiclasso.tables.design import Design
+from strategiclasso.tables.flexible import cross_fit
 
 _SUSPECT = 0.25  # of the held-out squared error, or of the target's variance
 

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from strategiclasso.incentives.estimate import Interval, clustered_interval
+from strategiclasso.response.estimate import Interval, clustered_interval
 from strategiclasso.runtime.arrays import Floats, Ints
-from strategiclasso.scenario.table.design import Design, Field
-from strategiclasso.scenario.table.flexible import cross_fit
 from strategiclasso.studies.audit.observed import HeldOut
+from strategiclasso.tables.design import Design, Field
+from strategiclasso.tables.flexible import cross_fit
 
 _BINS, _LINES_OF_A_NUMBER, _LINES = 8, 3, 4
 _PAIRED = 12  # the fields among which pairs are tried
@@ -24,7 +24,7 @@ _CLEAR_SHARE = 0.3
 
 
 @dataclass(frozen=True)
-class Cell:
+class PatternCell:
     """Rows that are alike in the pattern's fields."""
 
     at: float | str
@@ -43,7 +43,7 @@ class Pattern:
     fields: tuple[str, ...]
     share: float
     """How much of the model's predictable error these fields account for."""
-    cells: tuple[Cell, ...]
+    cells: tuple[PatternCell, ...]
 
     @property
     def clear(self) -> bool:
@@ -110,5 +110,5 @@ def missed_pattern(played: HeldOut, design: Design) -> Pattern:
                 values = first.decode(x[inside])
                 at = str(values[0]) if first.levels else float(values.mean())
                 bounds = clustered_interval(errors[inside], persons[inside])
-                cells.append(Cell(at, label, float(errors[inside].mean()), bounds))
+                cells.append(PatternCell(at, label, float(errors[inside].mean()), bounds))
     return Pattern(tuple(field.name for field in fields), max(share, 0.0), tuple(cells))

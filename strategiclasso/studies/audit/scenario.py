@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from strategiclasso.equilibrium.verdict import FITS_TO_CERTIFY
 from strategiclasso.estimation import Estimator
 from strategiclasso.estimation.frozen import Frozen
-from strategiclasso.incentives.verdict import FITS_TO_CERTIFY
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.options import explained
 from strategiclasso.scenario import keys
 from strategiclasso.scenario.keys import Setting
 from strategiclasso.scenario.scenario import Scenario
-from strategiclasso.scenario.table.design import Design, Field
-from strategiclasso.scenario.table.fitted import is_fitted, read_fitted
-from strategiclasso.scenario.table.options import Frame, TableOptions
-from strategiclasso.scenario.table.regressor import for_table
-from strategiclasso.scenario.table.words import find
+from strategiclasso.tables.design import Design, Field
+from strategiclasso.tables.fitted import is_fitted, read_fitted
+from strategiclasso.tables.options import Frame, TableOptions
+from strategiclasso.tables.regressor import for_table
+from strategiclasso.tables.words import find
 
 GROUP = "uncertain"
 
@@ -85,10 +85,8 @@ def _table_options(
 ) -> TableOptions:
     if isinstance(table, str | os.PathLike):
         source = Setting.of("world.table.path", os.fspath(table), "the table")
-    elif isinstance(table, pd.DataFrame):
-        source = Setting.of("world.table.frame", Frame(table), "the table")
     else:
-        raise InputError(f"audit takes a DataFrame or a file's path (got {type(table).__name__})")
+        source = Setting.of("world.table.frame", Frame(table), "the table")
     own = [each for each in settings if each.path[:2] == ("world", "table") or each.path[1:] == ()]
     match keys.assign({}, [source, *own]):
         case {"world": {"table": dict(reading)}}:

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from strategiclasso.equilibrium.verdict import assess
 from strategiclasso.estimation import Procedure
 from strategiclasso.estimation.policies.formulas import Fixed, Fraction, Rate
-from strategiclasso.incentives.estimate import RISK
-from strategiclasso.incentives.game import Game
-from strategiclasso.incentives.regret import blocks_for
-from strategiclasso.incentives.verdict import assess
+from strategiclasso.game.game import Game, Group
+from strategiclasso.response.blocks import blocks_for
+from strategiclasso.response.estimate import RISK
 from strategiclasso.runtime import progress
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.scenario.scenario import Scenario
-from strategiclasso.strategies.along_path import blocks_along, typical_lambda_max, widest
-from strategiclasso.studies.check import finding_row
+from strategiclasso.strategies.along_path import blocks_along, typical_lambda_max
+from strategiclasso.studies.check import verdict_row
 from strategiclasso.studies.compare.recommendation import Contender
 
 POINTS, POINTS_WITHIN_BOUNDS = 16, 9
@@ -40,13 +40,13 @@ def _curve(
     game: Game, procedure: Procedure, grid: Floats, fits: int
 ) -> Iterator[dict[str, object]]:
     world, n, seed = game.world, game.experiment.n, (game.seed, "fits", 0)
-    for group in map(widest, game.groups):
+    for group in map(Group.without_dominated_lies, game.groups):
         along = blocks_along(
             world, n, procedure, group.prior, grid, fits=fits, blocks=blocks_for(world.p), seed=seed
         )
         for blocks in along:
             found, _ = assess(blocks, game, group, RISK, (game.seed, "bracket", 0))
-            yield {"estimator": procedure.estimator.label} | finding_row(found)
+            yield {"estimator": procedure.estimator.label} | verdict_row(found)
 
 
 def curve_rows(

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from strategiclasso.incentives.estimate import Estimate
-from strategiclasso.incentives.verdict import Judgement
+from strategiclasso.equilibrium.verdict import GameVerdict
+from strategiclasso.response.estimate import Estimate
 from strategiclasso.scenario import files
 from strategiclasso.scenario.scenario import Scenario
 
@@ -34,10 +34,10 @@ class Contender:
     """The `[statistician]` table that adopts her; None where she holds a Python object."""
     current: bool
     """Whether she is the scenario's own statistician."""
-    judgement: Judgement
+    judgement: GameVerdict
 
     @classmethod
-    def of(cls, name: str, entered: Scenario, own: Scenario, judgement: Judgement) -> Contender:
+    def of(cls, name: str, entered: Scenario, own: Scenario, judgement: GameVerdict) -> Contender:
         """The contender who plays in `entered`, a copy of `own` with another statistician."""
         options = entered.statistician
         spelled = options.model_copy(update={"policy": options.chosen_policy})

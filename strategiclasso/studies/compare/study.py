@@ -7,17 +7,17 @@ from typing import ClassVar
 
 import pandas as pd
 
-from strategiclasso.incentives.verdict import check_fits
+from strategiclasso.equilibrium.verdict import check_fits
 from strategiclasso.runtime import parallel, progress
 from strategiclasso.runtime.decisions import decision
 from strategiclasso.runtime.options import under
 from strategiclasso.scenario.events import Invasion
 from strategiclasso.scenario.scenario import Scenario, as_scenario
 from strategiclasso.simulation.schedule import Schedule
-from strategiclasso.studies.check import finding_row
+from strategiclasso.studies.check import verdict_row
+from strategiclasso.studies.compare.contenders import Entries, default_contenders, named_contenders
 from strategiclasso.studies.compare.curves import curve_rows
-from strategiclasso.studies.compare.field import Entries, chosen_field, usual_field
-from strategiclasso.studies.compare.race import race
+from strategiclasso.studies.compare.paired import judge_paired
 from strategiclasso.studies.compare.recommendation import Contender, Recommendation, recommend
 from strategiclasso.studies.result import Result
 from strategiclasso.studies.run import play
@@ -71,7 +71,7 @@ class Comparison(Result):
         best, reference, rows = self.recommendation, self.reference.judgement.groups, []
         for each in self.contenders:
             for found, base in zip(each.judgement.groups, reference, strict=True):
-                row = {"policy": each.name} | finding_row(found)
+                row = {"policy": each.name} | verdict_row(found)
                 row["deviation_rate"] = self.deviation_rate(each.name, found.name)
                 for name, difference in (
                     ("loss_difference", found.truthful_loss - base.truthful_loss),
@@ -127,10 +127,12 @@ def compare(
     """
     scenario = as_scenario(scenario)
     check_fits(scenario.budget if fits is None else fits)
-    field = usual_field(scenario) if policies is None else chosen_field(scenario, policies)
+    field = (
+        default_contenders(scenario) if policies is None else named_contenders(scenario, policies)
+    )
     playing = _for_rounds(field) if rounds else {}
     with parallel.workers(jobs):
-        contenders = race(scenario, field, fits, every_verdict=policies is not None)
+        contenders = judge_paired(scenario, field, fits, every_verdict=policies is not None)
         rows = curve_rows(field, contenders) if curves else []
         along = pd.DataFrame(rows) if rows else pd.DataFrame(columns=_CURVE_KEYS)
         played = _played(playing) if rounds else pd.DataFrame(columns=_ROUND_KEYS)

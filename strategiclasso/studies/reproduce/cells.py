@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from strategiclasso.equilibrium.verdict import assess
 from strategiclasso.estimation import Fitter, Procedure
-from strategiclasso.incentives.estimate import RISK, Estimate
-from strategiclasso.incentives.game import Game
-from strategiclasso.incentives.moments import Moments, split, summarise
-from strategiclasso.incentives.regret import blocks_for
-from strategiclasso.incentives.verdict import assess
+from strategiclasso.estimation.policies.truthful import Truthful
+from strategiclasso.game.game import Game
+from strategiclasso.response.blocks import blocks_for, expected_loss_of, split
+from strategiclasso.response.estimate import RISK, Estimate
+from strategiclasso.response.expected_loss import ExpectedLoss
 from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.seeds import Seed, stream
-from strategiclasso.strategies.truthful import Truthful
 from strategiclasso.studies.families import row_with_families
 from strategiclasso.studies.reproduce import losses
 
@@ -24,7 +24,7 @@ Games = dict[int, Game]
 
 
 @dataclass(frozen=True)
-class Cell:
+class TableCell:
     """One design at one n and p."""
 
     entries: list[Row]
@@ -50,13 +50,13 @@ def sharing_fits(games: Games) -> list[Games]:
 
 def _block(
     games: Games, one_user: bool, task: tuple[int, Seed]
-) -> dict[int, tuple[Moments, Floats | None]]:
+) -> dict[int, tuple[ExpectedLoss, Floats | None]]:
     count, seed = task
     first = next(iter(games.values()))
     batches = list(first.experiment.fits(first.groups[0].prior, count, seed))
     return {
         design: (
-            summarise(game.world, batches),
+            expected_loss_of(game.world, batches),
             losses.sampled(game.world, batches, stream(*seed, "user", design))
             if one_user
             else None,
@@ -79,7 +79,7 @@ def _entries(design: int, place: Row, by_block: Floats) -> list[Row]:
     return entries
 
 
-def measure(repetitions: int, one_user: bool, games: Games) -> list[Cell]:
+def measure(repetitions: int, one_user: bool, games: Games) -> list[TableCell]:
     """The cells of designs that share their fits. No number depends on the other cells asked."""
     first = next(iter(games.values()))
     n, p = first.experiment.n, first.world.p
@@ -90,10 +90,8 @@ def measure(repetitions: int, one_user: bool, games: Games) -> list[Cell]:
     cells = []
     for design, game in games.items():
         blocks, by_block = zip(*(block.pop(design) for block in simulated), strict=True)
-        if not one_user:
-            shift = losses.unit_shift(game.limits)
-            by_block = tuple(losses.integrated(block, shift) for block in blocks)
+        means = np.array(by_block) if one_user else losses.integrated(game.world, blocks)
         found, _ = assess(list(blocks), game, game.groups[0], RISK, (*seed, "bracket"))
         row = {"design": design, "n": n, "p": p} | row_with_families(found)
-        cells.append(Cell(_entries(design, {"n": n, "p": p}, np.array(by_block)), row))
+        cells.append(TableCell(_entries(design, {"n": n, "p": p}, means), row))
     return cells

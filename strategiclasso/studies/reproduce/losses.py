@@ -1,18 +1,13 @@
-"""The two columns of the paper's tables: the loss under the truth, and under a shift.
-
-Both functions return an array (shifts, 2) of mean losses over one block of fits.
-"""
+"""The two columns of the paper's tables: the loss under the truth, and under a shift."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from strategiclasso.incentives.costs import Cost
-from strategiclasso.incentives.experiment import Batch
-from strategiclasso.incentives.limits import Limits
-from strategiclasso.incentives.moments import Moments
-from strategiclasso.incentives.problem import Exposure
-from strategiclasso.incentives.users import Users
+from strategiclasso.game.experiment import Batch
+from strategiclasso.game.users import Users
+from strategiclasso.response.expected_loss import ExpectedLoss
+from strategiclasso.response.held_out import extra_loss
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.world import Rows, World
 
@@ -20,22 +15,20 @@ SHIFTS = (5.0, 2.0, 0.2)
 """What the lie adds to every attribute, in the order of a design's three tables."""
 
 
-def unit_shift(limits: Limits) -> Exposure:
-    """Everyone adds 1. The move is the same for all, so the mean user stands for them exactly."""
-    world = limits.world
-    mean_user = Users.of(world, Rows.of(world.center[None]))
-    return Exposure.of(mean_user, 1 / world.scale[None], limits, Cost())
+def integrated(world: World, blocks: Sequence[ExpectedLoss]) -> Floats:
+    """(blocks, shifts, 2), with the new user integrated out.
 
-
-def integrated(block: Moments, shift: Exposure) -> Floats:
-    """With the new user integrated out. `shift` is `unit_shift`."""
-    square, cross = shift.extra_loss(block)
-    extra = [[0.0, size**2 * square + size * cross] for size in SHIFTS]
-    return block.truthful_loss + np.array(extra)
+    A shift is the same move for everyone, so the mean user stands for them all exactly.
+    """
+    mean_user = Users.of(world, Rows.of(world.center[None]), exact=True)
+    square, cross = extra_loss(mean_user, 1 / world.scale[None], blocks).T
+    extra = np.outer(square, np.square(SHIFTS)) + np.outer(cross, SHIFTS)
+    truthful = np.array([block.truthful_loss for block in blocks])[:, None, None]
+    return truthful + np.stack([np.zeros_like(extra), extra], axis=-1)
 
 
 def sampled(world: World, batches: Sequence[Batch], rng: np.random.Generator) -> Floats:
-    """With one new user for each fit and table, as in the paper."""
+    """(shifts, 2) for one block, with one new user for each fit and table, as in the paper."""
     losses = []
     for coefficients, fits, weights in batches:
         x = world.new_users.draw(rng, (len(coefficients), len(SHIFTS)), world.p)

@@ -6,12 +6,9 @@ is simulated depends on it.
 
 from dataclasses import dataclass
 from importlib import resources
-from typing import TYPE_CHECKING
 
 import numpy as np
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy import pandas as pd
 
 CLOSE = 0.15
 """A number agrees with the printed one if it is within this share of it."""
@@ -19,7 +16,6 @@ CLOSE = 0.15
 
 def printed() -> pd.DataFrame:
     """A row for each of the 81 cells: table, design, shift, n, p, truth and report."""
-    import pandas as pd
 
     with resources.files(__package__).joinpath("printed.csv").open() as file:
         return pd.read_csv(file)

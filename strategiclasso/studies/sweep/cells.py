@@ -4,21 +4,21 @@ import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import joblib
 
 from strategiclasso.runtime import parallel
-from strategiclasso.runtime.engines import WorkerLost
-from strategiclasso.runtime.errors import InputError
-from strategiclasso.runtime.interrupts import is_interrupt
+from strategiclasso.runtime.errors import InputError, is_interrupt
+from strategiclasso.runtime.processes import KILLED
 from strategiclasso.scenario.scenario import Scenario
-from strategiclasso.studies.check import check, finding_row
+from strategiclasso.studies.check import check, verdict_row
 from strategiclasso.studies.sweep.grid import Cell, Grid
-from strategiclasso.studies.sweep.store import Rows
+from strategiclasso.studies.sweep.store import CellRows
+lazy from strategiclasso.studies.run import run
+lazy from strategiclasso.tables.design import Design
 
-if TYPE_CHECKING:
-    from strategiclasso.scenario.table.design import Design
-
-Outcome = Rows | str
+Outcome = CellRows | str
 """A row for each group, or why the cell failed."""
 
 _WORTH_PROCESSES = 8.0  # seconds of work left, against the second or two that they take to start
@@ -50,10 +50,10 @@ class Work:
         scenario.validate_game()
         return scenario
 
-    def _rows(self, scenario: Scenario) -> Rows:
+    def _rows(self, scenario: Scenario) -> CellRows:
         if self.rounds:
             return _played(scenario, self.fits)
-        return [finding_row(found) for found in check(scenario, fits=self.fits).groups]
+        return [verdict_row(found) for found in check(scenario, fits=self.fits).groups]
 
     def __call__(self, cell: Cell) -> Outcome:
         try:
@@ -61,27 +61,25 @@ class Work:
         except InputError as error:
             return str(error)
         except Exception as error:
-            if is_interrupt(error) or (parallel.is_remote() and isinstance(error, ConnectionError)):
+            if is_interrupt(error) or parallel.is_remote():  # the cluster may have failed
                 raise
             kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
             return f"{kind}: {error}".removesuffix(": ")
 
 
 def _content(design: Design) -> str:
-    import joblib
 
     return joblib.hash([design.known, design.y, design.persons, repr(design.fields)], "sha1")
 
 
-def _played(scenario: Scenario, fits: int | None) -> Rows:
+def _played(scenario: Scenario, fits: int | None) -> CellRows:
     """The last round's verdict and figures; the latter are means over the scenario's own plays."""
-    from strategiclasso.studies.run import run
 
     played = run(scenario if fits is None else scenario.model_copy(update={"budget": fits}))
     last_rounds = played.rounds.groupby(["replicate", "group"]).tail(1)
     figures = last_rounds.groupby("group")[["deviation_rate", "lie_size", "loss"]].mean()
     return [
-        finding_row(last)
+        verdict_row(last)
         | {"first_verdict": first.verdict, "last_n": played.last.n, "ending": played.ending}
         | figures.loc[last.name].to_dict()
         for first, last in zip(played.first.groups, played.last.groups, strict=True)
@@ -104,10 +102,10 @@ def computed(work: Work, cells: Sequence[Cell]) -> Iterator[tuple[Cell, Outcome]
         yield cell, outcome
     suspects = []
     for cell, ending in parallel.as_finished(work, waiting) if waiting else ():
-        if isinstance(ending, WorkerLost):
+        if ending is None:
             suspects.append(cell)
         else:
             yield cell, ending
     for suspect in suspects:  # alone, a cell that kills its worker takes no other along
         for cell, ending in parallel.as_finished(work, [suspect]):
-            yield cell, str(ending) if isinstance(ending, WorkerLost) else ending
+            yield cell, KILLED if ending is None else ending

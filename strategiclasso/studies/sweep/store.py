@@ -1,4 +1,7 @@
-"""Finished cells on disk: one file each, named by a digest of all that determines its rows."""
+"""Finished cells on disk: one file each, named by a digest of all that determines its rows.
+
+The code is among those things, so a cell is only ever read by the code that wrote it.
+"""
 
 import hashlib
 import json
@@ -7,12 +10,13 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from strategiclasso.runtime import folders
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.fingerprint import fingerprint
-from strategiclasso.studies.stored import cells as schema
 
-Rows = list[dict[str, Any]]
+CellRows = list[dict[str, Any]]
 
 CELLS = "cells"
 """The store within a result folder."""
@@ -44,18 +48,18 @@ class Store:
         """The name of the cell that this code computes from these inputs."""
         return _digest(json.dumps([self._code, inputs], sort_keys=True))
 
-    def read(self, key: str) -> Rows | None:
-        """The cell's rows, or None if its file is missing, altered or of another format."""
+    def read(self, key: str) -> CellRows | None:
+        """The cell's rows, or None if its file is missing or altered."""
         try:
             saved = json.loads((self.folder / f"{key}.json").read_text(encoding="utf-8"))
             whole = saved["digest"] == _digest(key + json.dumps(saved["cell"]))
-            return schema.read(saved["cell"]) if whole else None
+            return saved["cell"] if whole else None
         except OSError, ValueError, KeyError, TypeError:
             return None
 
-    def write(self, key: str, rows: Rows) -> None:
+    def write(self, key: str, rows: CellRows) -> None:
         """Keep a finished cell."""
-        cell = schema.write(rows)
+        cell = [{key: np.asarray(value).item() for key, value in row.items()} for row in rows]
         text = json.dumps({"digest": _digest(key + json.dumps(cell)), "cell": cell}) + "\n"
         try:
             self.folder.mkdir(parents=True, exist_ok=True)

@@ -8,7 +8,7 @@ import math
 import numpy as np
 from scipy.special import betaincinv
 
-from strategiclasso.incentives.estimate import RISK, Interval
+from strategiclasso.response.estimate import RISK, Interval
 from strategiclasso.runtime.arrays import Floats
 
 

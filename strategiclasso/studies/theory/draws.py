@@ -8,8 +8,8 @@ import numpy as np
 
 from strategiclasso.estimation import Samples
 from strategiclasso.estimation.lasso import Lasso
-from strategiclasso.incentives.experiment import Experiment
-from strategiclasso.incentives.moments import split
+from strategiclasso.game.experiment import Experiment
+from strategiclasso.response.blocks import split
 from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.seeds import Seed, stream

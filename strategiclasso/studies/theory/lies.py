@@ -1,61 +1,54 @@
-"""Fixed lies that can be named on a command line, and the split (4)–(6) of their extra loss."""
+"""Fixed lies that can be named on a command line."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
 
-from strategiclasso.incentives.costs import Cost
-from strategiclasso.incentives.estimate import Estimate
-from strategiclasso.incentives.fixed import FixedLie
-from strategiclasso.incentives.limits import Limits
-from strategiclasso.incentives.moments import Moments
-from strategiclasso.incentives.problem import Exposure
-from strategiclasso.incentives.users import Users
+from strategiclasso.game.rules import Replaced, ReportRule, Scaled, Shifted
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.kinds import Kind
 from strategiclasso.runtime.options import Number
 
 
-class NamedLie(Kind):
-    """One function from attributes to reports, which every user applies."""
+class RuleOption(Kind):
+    """The name and options of a report rule that every user follows."""
 
     role: ClassVar[str] = "fixed lie"
 
     @abstractmethod
-    def function(self, beta: Floats) -> FixedLie:
-        """The lie in a world with these coefficients."""
+    def rule(self, beta: Floats) -> ReportRule:
+        """The rule in a world with these coefficients."""
 
 
-class Add(NamedLie):
+class Add(RuleOption):
     """The paper's lie: one amount added to every attribute."""
 
     kind: ClassVar[str] = "add"
     unit_free: ClassVar[bool] = False
     amount: Number
 
-    def function(self, beta: Floats) -> FixedLie:
-        return lambda x: x + self.amount
+    def rule(self, beta: Floats) -> ReportRule:
+        return Shifted(self.amount)
 
 
-class Multiply(NamedLie):
+class Multiply(RuleOption):
     """Every attribute times one factor. At 0 everyone opts out."""
 
     kind: ClassVar[str] = "multiply"
     factor: Number
 
-    def function(self, beta: Floats) -> FixedLie:
-        return lambda x: self.factor * x
+    def rule(self, beta: Floats) -> ReportRule:
+        return Scaled(self.factor)
 
 
-class ZeroIrrelevant(NamedLie):
+class ZeroIrrelevant(RuleOption):
     """The paper's mechanism: 0 for every attribute whose true coefficient is 0."""
 
     kind: ClassVar[str] = "zero_irrelevant"
 
-    def function(self, beta: Floats) -> FixedLie:
-        return lambda x: np.where(beta == 0, 0.0, x)
+    def rule(self, beta: Floats) -> ReportRule:
+        return Replaced(beta == 0, np.zeros(len(beta)))
 
 
 USUAL_LIES = (
@@ -65,19 +58,3 @@ USUAL_LIES = (
     Multiply(factor=1.5),
     ZeroIrrelevant(),
 )
-
-
-def extra_loss(
-    users: Users, moves: Floats, blocks: Sequence[Moments], limits: Limits
-) -> tuple[Estimate, Estimate]:
-    """Term (4), and terms (5) and (6) together. Sampled users are divided among the blocks."""
-    if users.exact:
-        exposure = Exposure.of(users, moves, limits, Cost())
-        terms = [exposure.extra_loss(block) for block in blocks]
-    else:
-        terms = [
-            Exposure.of(part, moves[rows], limits, Cost()).extra_loss(block)
-            for (rows, part), block in zip(users.parts(len(blocks)), blocks, strict=True)
-        ]
-    square, cross = zip(*terms, strict=True)
-    return Estimate.of(square), Estimate.of(cross)

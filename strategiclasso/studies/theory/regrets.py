@@ -8,47 +8,51 @@ from typing import Any
 
 import numpy as np
 
+from strategiclasso.equilibrium.group_verdict import GroupVerdict
+from strategiclasso.equilibrium.regret import users_for
+from strategiclasso.equilibrium.verdict import assess
 from strategiclasso.estimation import Samples
 from strategiclasso.estimation.lasso import Lasso
-from strategiclasso.incentives.costs import Cost
-from strategiclasso.incentives.estimate import RISK, Estimate
-from strategiclasso.incentives.finding import Finding
-from strategiclasso.incentives.fixed import fixed_moves
-from strategiclasso.incentives.game import Game, Group
-from strategiclasso.incentives.moments import Moments, simulate
-from strategiclasso.incentives.regret import blocks_for, held_out_gain, users_for
-from strategiclasso.incentives.verdict import assess
+from strategiclasso.game.costs import Cost
+from strategiclasso.game.game import Game, Group
+from strategiclasso.response.blocks import blocks_for, simulate
+from strategiclasso.response.estimate import RISK, Estimate
+from strategiclasso.response.expected_loss import ExpectedLoss, unconverged_fits
+from strategiclasso.response.fixed_lies import fixed_moves
+from strategiclasso.response.held_out import extra_loss, mean_gain
 from strategiclasso.runtime import progress
 from strategiclasso.runtime.seeds import stream
 from strategiclasso.studies.families import row_with_families
 from strategiclasso.studies.theory import bounds
 from strategiclasso.studies.theory.draws import draw
-from strategiclasso.studies.theory.lies import ZeroIrrelevant, extra_loss
-from strategiclasso.studies.theory.setting import Setting, is_lasso, noise_sd, with_lasso
+from strategiclasso.studies.theory.lies import ZeroIrrelevant
+from strategiclasso.studies.theory.setup import Setup, is_lasso, noise_sd, with_lasso
 from strategiclasso.studies.theory.theorems import Row
 
 _PILOT_SAMPLES, _DEPTH = 16, 300
 
 
-def blocks_of(game: Game, group: Group, fits: int, name: str = "theory") -> list[Moments]:
+def blocks_of(game: Game, group: Group, fits: int, name: str = "theory") -> list[ExpectedLoss]:
     """Fits under the group's prior. Those of another `name` are independent of them."""
     return simulate(game.experiment, group.prior, fits, blocks_for(game.world.p), (game.seed, name))
 
 
-def finding_on(blocks: list[Moments], game: Game, group: Group, name: str = "theory") -> Finding:
+def finding_on(
+    blocks: list[ExpectedLoss], game: Game, group: Group, name: str = "theory"
+) -> GroupVerdict:
     """The group's finding, with bounds that hold with 95% confidence on their own."""
     return assess(blocks, game, group, RISK, (game.seed, name, "bracket"))[0]
 
 
-def split_of_lies(setting: Setting) -> Iterator[Row]:
+def split_of_lies(setup: Setup) -> Iterator[Row]:
     """A row for each fixed lie, under the scenario's own statistician."""
-    game, world = setting.scenario.game(), setting.world
-    count = users_for(4 * setting.fits, world.p, Group())
-    with progress.task("Fixed lies", len(setting.lies)) as advance:
-        blocks = blocks_of(game, setting.group, setting.fits)
-        for name, lie in setting.lies:
+    game, world = setup.scenario.game(), setup.world
+    count = users_for(4 * setup.fits, world.p, Group())
+    with progress.task("Fixed lies", len(setup.lies)) as advance:
+        blocks = blocks_of(game, setup.group, setup.fits)
+        for name, lie in setup.lies:
             users, moves, _ = fixed_moves(lie, game.limits, Cost(), count, (game.seed, "fixed lie"))
-            square, cross = extra_loss(users, moves, blocks, game.limits)
+            square, cross = map(Estimate.of, extra_loss(users, moves, blocks).T)
             total = Estimate.of(np.add(square.blocks, cross.blocks).tolist())
             row: Row = {"lie": name}
             for column, term in (("square", square), ("cross", cross), ("extra_loss", total)):
@@ -57,18 +61,18 @@ def split_of_lies(setting: Setting) -> Iterator[Row]:
                 "extra_loss_lower": total.interval.lower,
                 "extra_loss_upper": total.interval.upper,
                 "truthful_loss": float(np.mean([block.truthful_loss for block in blocks])),
-                "unconverged": round(sum(block.unconverged * block.count for block in blocks)),
+                "unconverged": unconverged_fits(blocks),
             }
             advance(1)
 
 
-def _round_lambdas(setting: Setting) -> list[float]:
+def _round_lambdas(setup: Setup) -> list[float]:
     """1, 2, 5, 10, ... from far below the λ that selects nothing up to it."""
-    fitting, seed = setting.scenario.statistician, (setting.scenario.seed, "pilot")
-    experiment = with_lasso(setting.scenario, "fixed(value=1)").game().experiment
+    fitting, seed = setup.scenario.statistician, (setup.scenario.seed, "pilot")
+    experiment = with_lasso(setup.scenario, "fixed(value=1)").game().experiment
     tops = [
         Samples(x, y, stream(*seed), Lasso(), fitting.standardize, fitting.intercept).lambda_max
-        for _, x, y in experiment.samples(setting.group.prior, _PILOT_SAMPLES, seed)
+        for _, x, y in experiment.samples(setup.group.prior, _PILOT_SAMPLES, seed)
     ]
     top = float(np.concatenate(tops).mean()) or 1.0
     decades = range(int(np.floor(np.log10(top / _DEPTH))), int(np.log10(top)) + 1)
@@ -76,61 +80,61 @@ def _round_lambdas(setting: Setting) -> list[float]:
     return [value for value in round_numbers if top / _DEPTH <= value <= top]
 
 
-def along_lambda(setting: Setting) -> Iterator[Row]:
+def along_lambda(setup: Setup) -> Iterator[Row]:
     """A row for each fixed λ, with the gain of the paper's mechanism beside the families'."""
-    world, group, lambdas = setting.world, setting.group, setting.lambdas or _round_lambdas(setting)
-    count = users_for(4 * setting.fits, world.p, group)
-    mechanism = ZeroIrrelevant().function(world.beta)
-    limits, seed = setting.scenario.reports.limits(world), (setting.scenario.seed, "zero")
+    world, group, lambdas = setup.world, setup.group, setup.lambdas or _round_lambdas(setup)
+    count = users_for(4 * setup.fits, world.p, group)
+    mechanism = ZeroIrrelevant().rule(world.beta)
+    limits, seed = setup.scenario.reports.limits(world), (setup.scenario.seed, "zero")
     users, moves, _ = fixed_moves(mechanism, limits, group.cost, count, seed)
     with progress.task("Regret along λ", len(lambdas)) as advance:
         for value in lambdas:
-            game = with_lasso(setting.scenario, {"kind": "fixed", "value": value}).game()
-            blocks = blocks_of(game, group, setting.fits)
-            gain = held_out_gain(users, moves, blocks, game, group)
+            game = with_lasso(setup.scenario, {"kind": "fixed", "value": value}).game()
+            blocks = blocks_of(game, group, setup.fits)
+            gain = mean_gain(users, moves, blocks, game.limits, group.cost)
             row = row_with_families(finding_on(blocks, game, group))
             row |= {"zero_irrelevant_gain": gain.mean, "zero_irrelevant_gain_se": gain.se}
             yield {"lambda": value} | row | {"lambda": value}
             advance(1)
 
 
-def _regret_row(game: Game, setting: Setting) -> Row:
-    blocks = blocks_of(game, setting.group, setting.fits)
-    return row_with_families(finding_on(blocks, game, setting.group))
+def _regret_row(game: Game, setup: Setup) -> Row:
+    blocks = blocks_of(game, setup.group, setup.fits)
+    return row_with_families(finding_on(blocks, game, setup.group))
 
 
-def along_n(setting: Setting) -> Iterator[Row]:
+def along_n(setup: Setup) -> Iterator[Row]:
     """A row for each statistician and n."""
-    total = sum(setting.sizes) * len(setting.statisticians)
+    total = sum(setup.sizes) * len(setup.statisticians)
     with progress.task("Regret as n grows", total) as advance:
-        for label, scenario in setting.statisticians.items():
-            for n in setting.sizes:
-                yield {"policy": label, "n": n} | _regret_row(scenario.game(n), setting)
+        for label, scenario in setup.statisticians.items():
+            for n in setup.sizes:
+                yield {"policy": label, "n": n} | _regret_row(scenario.game(n), setup)
                 advance(n)
 
 
-def _worlds(setting: Setting) -> dict[str, dict[str, Any]]:
+def _worlds(setup: Setup) -> dict[str, dict[str, Any]]:
     """The changes that make each world. The noise keeps its variance, and β its s0."""
-    world, sd = setting.world, noise_sd(setting.world)
+    world, sd = setup.world, noise_sd(setup.world)
     worlds: dict[str, dict[str, Any]] = {"as given": {}}
     worlds |= {k: {"world.noise": {"kind": k, "sd": sd}} for k in ("heteroskedastic", "skewed")}
-    if setting.s0 > 1:
-        beta = {"kind": "local_to_zero", "nonzero": setting.s0, "value": np.abs(world.beta).max()}
+    if setup.s0 > 1:
+        beta = {"kind": "local_to_zero", "nonzero": setup.s0, "value": np.abs(world.beta).max()}
         worlds["local_to_zero"] = {"world.p": world.p, "world.beta": beta}
     return worlds
 
 
-def across_worlds(setting: Setting) -> Iterator[Row]:
+def across_worlds(setup: Setup) -> Iterator[Row]:
     """A row for each world and statistician, at the scenario's n."""
-    worlds, n = _worlds(setting), setting.scenario.world.n
-    with progress.task("Other worlds", len(worlds) * len(setting.statisticians)) as advance:
+    worlds, n = _worlds(setup), setup.scenario.world.n
+    with progress.task("Other worlds", len(worlds) * len(setup.statisticians)) as advance:
         for name, changes in worlds.items():
-            moved = {label: each.replace(changes) for label, each in setting.statisticians.items()}
-            drawn = draw({k: each for k, each in moved.items() if is_lasso(each)}, n, setting.fits)
+            moved = {label: each.replace(changes) for label, each in setup.statisticians.items()}
+            drawn = draw({k: each for k, each in moved.items() if is_lasso(each)}, n, setup.fits)
             for label, scenario in moved.items():
-                row = {"world": name, "policy": label} | _regret_row(scenario.game(), setting)
+                row = {"world": name, "policy": label} | _regret_row(scenario.game(), setup)
                 if draws := drawn.get(label):
-                    row["exception"] = draws.exceptions / setting.fits
+                    row["exception"] = draws.exceptions / setup.fits
                     row["error"], row["error_se"] = bounds.root_moment(draws.error, 1)
                 yield row
                 advance(1)

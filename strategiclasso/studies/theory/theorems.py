@@ -3,13 +3,12 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 
-from strategiclasso.incentives.estimate import Interval
-from strategiclasso.incentives.fixed import reports_of
-from strategiclasso.incentives.users import Users
+from strategiclasso.game.users import Users
+from strategiclasso.response.estimate import Interval
 from strategiclasso.runtime import progress
 from strategiclasso.studies.theory import bounds
 from strategiclasso.studies.theory.draws import Draws, draw
-from strategiclasso.studies.theory.setting import Setting, rate_constant
+from strategiclasso.studies.theory.setup import Setup, rate_constant
 
 Row = dict[str, object]
 Ladder = Mapping[tuple[str, int], Draws]
@@ -18,14 +17,14 @@ Ladder = Mapping[tuple[str, int], Draws]
 _USER_NUMBERS, _MOST_USERS = 4_000_000, 40_000
 
 
-def ladder(setting: Setting) -> Ladder:
+def ladder(setup: Setup) -> Ladder:
     """Every Lasso's fits at every n."""
     drawn = {}
-    with progress.task("Fits as n grows", sum(setting.sizes)) as advance:
-        for n in setting.sizes:
-            drawn[n] = draw(setting.lassos, n, setting.fits)
+    with progress.task("Fits as n grows", sum(setup.sizes)) as advance:
+        for n in setup.sizes:
+            drawn[n] = draw(setup.lassos, n, setup.fits)
             advance(n)
-    return {(label, n): drawn[n][label] for label in setting.lassos for n in setting.sizes}
+    return {(label, n): drawn[n][label] for label in setup.lassos for n in setup.sizes}
 
 
 def meets(lam: float, least: Callable[[float], float], exception: Interval) -> str:
@@ -56,19 +55,19 @@ def moment_row(draws: Draws, s0: int, k: int) -> Row:
     }
 
 
-def moments(setting: Setting, drawn: Ladder) -> Iterator[Row]:
+def moments(setup: Setup, drawn: Ladder) -> Iterator[Row]:
     """A row for each statistician, n and k."""
     for (label, n), draws in drawn.items():
-        for k in setting.orders:
-            yield {"policy": label, "n": n} | moment_row(draws, setting.s0, k)
+        for k in setup.orders:
+            yield {"policy": label, "n": n} | moment_row(draws, setup.s0, k)
 
 
-def _extremes(setting: Setting) -> float:
+def _extremes(setup: Setup) -> float:
     """Of the first lie; infinite where it moves users who have no fourth moment."""
-    world, (_, lie) = setting.world, setting.lies[0]
+    world, (_, lie) = setup.world, setup.lies[0]
     count = min(_USER_NUMBERS // world.p, _MOST_USERS)
-    users = Users.population(world, count, (setting.scenario.seed, "extremes"))
-    distances = reports_of(lie, users.x) - users.x
+    users = Users.population(world, count, (setup.scenario.seed, "extremes"))
+    distances = lie.reports(users.people, setup.scenario.reports.limits(world)) - users.x
     if distances.any() and not world.new_users.fourth_moment:
         return math.inf
     return bounds.extremes(users.x, distances, users.weights)
@@ -96,16 +95,16 @@ def window_row(draws: Draws, s0: int, ceiling: float) -> Row:
     }
 
 
-def conditions(setting: Setting, drawn: Ladder) -> Iterator[Row]:
+def conditions(setup: Setup, drawn: Ladder) -> Iterator[Row]:
     """A row for each statistician and n."""
-    s0, p, extremes = setting.s0, setting.world.p, _extremes(setting)
-    constant = rate_constant(setting.scenario)
+    s0, p, extremes = setup.s0, setup.world.p, _extremes(setup)
+    constant = rate_constant(setup.scenario)
     for (label, n), draws in drawn.items():
         rate = bounds.rate(n, max(n, p))
         yield (
             {"policy": label, "n": n, "p": p}
             | window_row(draws, s0, constant * rate)
-            | {"constant": constant, "rate": rate, "lie": setting.lies[0][0]}
+            | {"constant": constant, "rate": rate, "lie": setup.lies[0][0]}
             | {
                 "eq8_ln_p": bounds.remainder(s0, bounds.rate(n, p), extremes) if p > 1 else 0.0,
                 "eq8_ln_n": bounds.remainder(s0, bounds.rate(n, n), extremes),

@@ -2,7 +2,13 @@
 
 import math
 
-from strategiclasso.studies.audit.fields import TOP_SHARE, Anatomy, FieldPart, Gainer, Trait
+from strategiclasso.studies.audit.breakdown import (
+    TOP_SHARE,
+    FieldPart,
+    GainBreakdown,
+    Gainer,
+    Trait,
+)
 from strategiclasso.views.numbers import number, percent, ratio
 from strategiclasso.views.page import Block, Heading, Table, Text
 
@@ -48,7 +54,7 @@ def direction(part: FieldPart) -> str:
     return f"{_DIRECTIONS[part.direction]}, by about {number(part.size, 2)}"
 
 
-def _fields_table(anatomy: Anatomy, parts: list[FieldPart], caption: str) -> Table:
+def _fields_table(anatomy: GainBreakdown, parts: list[FieldPart], caption: str) -> Table:
     rows = [
         [
             part.name,
@@ -65,7 +71,7 @@ def _fields_table(anatomy: Anatomy, parts: list[FieldPart], caption: str) -> Tab
     return Table(columns, rows, caption, labels=2)
 
 
-def _verify(anatomy: Anatomy) -> Text:
+def _verify(anatomy: GainBreakdown) -> Text:
     best = anatomy.verify
     if best is None:
         return Text("Verifying any one field would not help: users would lie through the others.")
@@ -77,7 +83,7 @@ def _verify(anatomy: Anatomy) -> Text:
     )
 
 
-def field_blocks(anatomy: Anatomy) -> list[Block]:
+def field_blocks(anatomy: GainBreakdown) -> list[Block]:
     """Which fields carry the gain, and which to verify."""
     parts = [part for part in anatomy.fields if part.changed]
     shown, rest = parts[:FIELDS_SHOWN], parts[FIELDS_SHOWN:]
@@ -99,7 +105,9 @@ def _trait(trait: Trait, part: FieldPart) -> str:
     return f"'{trait.name}' averages {them} ({everyone} in all)"
 
 
-def _gainers_table(gainers: tuple[Gainer, ...], anatomy: Anatomy, target: str, sd: float) -> Table:
+def _gainers_table(
+    gainers: tuple[Gainer, ...], anatomy: GainBreakdown, target: str, sd: float
+) -> Table:
     parts = {part.name: part for part in anatomy.fields}
     rows: list[list[str]] = []
     for gainer in gainers:
@@ -119,7 +127,7 @@ def _gainers_table(gainers: tuple[Gainer, ...], anatomy: Anatomy, target: str, s
     return Table(["row", "field", "truth", "best report", "ideal"], rows, caption, labels=2)
 
 
-def gainer_blocks(anatomy: Anatomy, target: str, stake: float) -> list[Block]:
+def gainer_blocks(anatomy: GainBreakdown, target: str, stake: float) -> list[Block]:
     """Who gains most, and a few of their rows."""
     parts = {part.name: part for part in anatomy.fields}
     share = TOP_SHARE * anatomy.top_gain / anatomy.gain

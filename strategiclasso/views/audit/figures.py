@@ -3,11 +3,11 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from strategiclasso.studies.audit import Audit
 from strategiclasso.studies.audit.pattern import Pattern
+from strategiclasso.studies.audit.study import Audit
 from strategiclasso.views import palette
 from strategiclasso.views.audit.fields import FIELDS_SHOWN, direction
-from strategiclasso.views.audit.headline import pattern_title
+from strategiclasso.views.audit.pattern import pattern_title
 from strategiclasso.views.figures import chart, plain
 from strategiclasso.views.numbers import percent, ratio
 

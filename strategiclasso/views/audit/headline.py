@@ -1,16 +1,17 @@
 """An audit's verdict in words, and what was observed on real outcomes."""
 
-from strategiclasso.incentives.tolerance import in_words
-from strategiclasso.scenario.table.words import listed
-from strategiclasso.studies.audit import Audit
+from strategiclasso.game.tolerance import in_words
 from strategiclasso.studies.audit.as_fitted import AsFitted
 from strategiclasso.studies.audit.observed import Observed
 from strategiclasso.studies.audit.outlier import DecidingRow
-from strategiclasso.studies.audit.pattern import Pattern
+from strategiclasso.studies.audit.study import Audit
+from strategiclasso.tables.words import listed
 from strategiclasso.views import verdict
 from strategiclasso.views.audit.fields import root
+from strategiclasso.views.audit.pattern import pattern_title
 from strategiclasso.views.numbers import percent, ratio, span
 from strategiclasso.views.page import Block, Heading, Picture, Text
+lazy from strategiclasso.views.audit import figures
 
 
 def _tolerance(result: Audit) -> str:
@@ -145,22 +146,14 @@ def observations(result: Audit) -> list[Block]:
     return [Text(" ".join(said))] if said else []
 
 
-def pattern_title(pattern: Pattern) -> str:
-    """The finding, in the table's own names."""
-    names = " together with ".join(f"'{name:.40}'" for name in pattern.fields)
-    if not pattern.clear:
-        return f"The model's errors are spread over many fields; most depend on {names}"
-    return f"The model misses the effect of {names}"
-
-
 def pattern_blocks(result: Audit) -> list[Block]:
     """What the model misses, and a figure of it."""
-    if result.pattern is None or result.deciding_row:
+    if (pattern := result.pattern) is None or result.deciding_row:
         return []
     said = (
-        f"{pattern_title(result.pattern)}. That accounts for {percent(result.pattern.share)} of "
+        f"{pattern_title(pattern)}. That accounts for {percent(pattern.share)} of "
         "the error which users can foresee, and so correct by lying."
     )
     caption = "Real outcomes against honest predictions. A model that missed nothing would give 0."
-    picture = Picture("audit.figures:pattern_figure", (result.pattern, result.target), caption)
+    picture = Picture(lambda: figures.pattern_figure(pattern, result.target), caption)
     return [Heading("What the model misses"), Text(said), picture]

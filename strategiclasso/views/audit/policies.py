@@ -3,11 +3,11 @@
 import math
 from typing import Any
 
-from strategiclasso.scenario.table.words import listed
-from strategiclasso.studies.audit import Audit
 from strategiclasso.studies.audit.pattern import Pattern
-from strategiclasso.studies.check import finding_row
+from strategiclasso.studies.audit.study import Audit
+from strategiclasso.studies.check import verdict_row
 from strategiclasso.studies.compare.recommendation import Contender
+from strategiclasso.tables.words import listed
 from strategiclasso.views.audit.fields import root
 from strategiclasso.views.numbers import percent, ratio
 from strategiclasso.views.page import Block, Detail, Heading, Table, Text
@@ -108,4 +108,4 @@ def policy_blocks(result: Audit) -> list[Block]:
 
 def policy_document(result: Audit) -> list[dict[str, Any]]:
     """The policies that were tried, as JSON."""
-    return [{"policy": c.name} | finding_row(c.judgement.groups[0]) for c in result.contenders]
+    return [{"policy": c.name} | verdict_row(c.judgement.groups[0]) for c in result.contenders]

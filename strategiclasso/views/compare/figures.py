@@ -13,8 +13,9 @@ from matplotlib.ticker import (
     PercentFormatter,
 )
 
-from strategiclasso.incentives.finding import Finding
-from strategiclasso.studies.compare import Comparison, Contender
+from strategiclasso.equilibrium.group_verdict import GroupVerdict
+from strategiclasso.studies.compare.recommendation import Contender
+from strategiclasso.studies.compare.study import Comparison
 from strategiclasso.views import palette
 from strategiclasso.views.compare.tables import label
 from strategiclasso.views.figures import chart, plain, tolerance_line
@@ -29,7 +30,7 @@ _GUIDES = ("frontier", "recommended", "nearest to an equilibrium", "tolerance", 
 _LONGEST_LABEL = 44
 _LOSS, _REGRET = "Truthful loss (squared error)", "Regret (squared error)"
 
-_Entry = tuple[Contender, Finding, dict[str, Any]]
+_Entry = tuple[Contender, GroupVerdict, dict[str, Any]]
 
 
 def _entries(result: Comparison, group: str) -> list[_Entry]:
@@ -83,7 +84,7 @@ def _logarithmic(panel: Axes, axis: str, values: list[float], zero_below: float 
     ticks.set_minor_formatter(NullFormatter())
 
 
-def _regret_point(panel: Axes, x: float, found: Finding, look: dict[str, Any]) -> None:
+def _regret_point(panel: Axes, x: float, found: GroupVerdict, look: dict[str, Any]) -> None:
     """The bounds as a bar, with the marker at the gain of the best lie found."""
     lower, upper = found.regret.lower, found.regret.upper
     panel.plot([x, x], [lower, upper], "_-", color=look["color"], linewidth=1.5, markersize=6)

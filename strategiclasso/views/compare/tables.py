@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from strategiclasso.incentives.estimate import Estimate
-from strategiclasso.incentives.finding import Finding
-from strategiclasso.incentives.tolerance import in_words
-from strategiclasso.studies.compare import Comparison, Contender
+from strategiclasso.equilibrium.group_verdict import GroupVerdict
+from strategiclasso.game.tolerance import in_words
+from strategiclasso.response.estimate import Estimate
+from strategiclasso.studies.compare.recommendation import Contender
+from strategiclasso.studies.compare.study import Comparison
 from strategiclasso.views import exports
 from strategiclasso.views.numbers import number, percent, span
 from strategiclasso.views.page import Table
@@ -21,7 +22,7 @@ def label(result: Comparison, contender: Contender) -> str:
     return f"{contender.name} {IN_UNITS}" if marked else contender.name
 
 
-def _verdict(found: Finding) -> str:
+def _verdict(found: GroupVerdict) -> str:
     flaw = "uninformative" if found.uninformative else "worse than a constant"
     return found.verdict if found.useful else f"{found.verdict}, {flaw}"
 

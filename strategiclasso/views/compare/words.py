@@ -1,8 +1,9 @@
 """A comparison in words: what to adopt, why, and what to know before relying on it."""
 
-from strategiclasso.incentives.estimate import Estimate
-from strategiclasso.incentives.game import Group
-from strategiclasso.studies.compare import Comparison, Contender, Recommendation
+from strategiclasso.game.game import Group
+from strategiclasso.response.estimate import Estimate
+from strategiclasso.studies.compare.recommendation import Contender, Recommendation
+from strategiclasso.studies.compare.study import Comparison
 from strategiclasso.views.compare import tables
 from strategiclasso.views.numbers import number, percent, ratio
 from strategiclasso.views.page import Block, Code, Text
@@ -130,7 +131,9 @@ def notes(result: Comparison) -> list[Block]:
         )
     if any(found.approximate for each in contenders for found in each.judgement.groups):
         said.append(f"Some upper bounds are approximate: {APPROXIMATE}.")
-    if any(g.prior.kind == "informed" and any(lie.everything for lie in g.lies) for g in groups):
+    if any(
+        g.prior.kind == "informed" and any(lie.holds_every_report for lie in g.lies) for g in groups
+    ):
         said.append(
             "Users who know β and may report anything undo most of any model's error, so their "
             "regret nearly measures accuracy alone."

@@ -7,7 +7,7 @@ from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.syntax import parse_value
 from strategiclasso.scenario.groups import GroupOptions
 from strategiclasso.scenario.scenario import Scenario
-from strategiclasso.strategies.behaviours import Behaviour, Truthful
+from strategiclasso.strategies.behaviours import AlwaysTruthful, Behaviour
 
 _MIXED = "as in the scenario"
 
@@ -15,7 +15,9 @@ _MIXED = "as in the scenario"
 def _players(scenario: Scenario) -> dict[int, GroupOptions]:
     """The groups whose behaviour and cost the controls set. Truthful ones stay for comparison."""
     groups = dict(enumerate(scenario.users))
-    return {at: g for at, g in groups.items() if not isinstance(g.behaviour, Truthful)} or groups
+    return {
+        at: g for at, g in groups.items() if not isinstance(g.behaviour, AlwaysTruthful)
+    } or groups
 
 
 def _select(label: str, value: str, values: list[str]) -> dict[str, Any]:

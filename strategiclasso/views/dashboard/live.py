@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from strategiclasso.incentives.game import Game
-from strategiclasso.incentives.verdict import FITS_TO_CERTIFY, Judgement, judge
+from strategiclasso.equilibrium.verdict import FITS_TO_CERTIFY, GameVerdict, judge
+from strategiclasso.game.game import Game
 from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.errors import InputError
@@ -51,7 +51,7 @@ class Snapshot:
 
     rounds: pd.DataFrame
     coef: Floats
-    judgement: Judgement
+    judgement: GameVerdict
     ending: Ending | None
 
 
@@ -60,7 +60,7 @@ class LiveModel(Model):
 
     def __init__(self, source: str = "default", **kwargs: Any) -> None:
         """`kwargs` are the values of the controls."""
-        self.problem, self._judged = "", dict[Game, Judgement]()
+        self.problem, self._judged = "", dict[Game, GameVerdict]()
         self.snapshot: Snapshot | None = None
         self._lock = threading.Lock()
         try:

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator, PercentFormatter
 
-from strategiclasso.studies.reproduce import Reproduction
 from strategiclasso.studies.reproduce.printed import CLOSE
+from strategiclasso.studies.reproduce.study import Reproduction
 from strategiclasso.views import palette
 from strategiclasso.views.figures import chart, plain
 from strategiclasso.views.reproduce import words

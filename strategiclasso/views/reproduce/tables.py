@@ -2,8 +2,8 @@
 
 import math
 
-from strategiclasso.studies.reproduce import Reproduction
 from strategiclasso.studies.reproduce.printed import CLOSE
+from strategiclasso.studies.reproduce.study import Reproduction
 from strategiclasso.views import families
 from strategiclasso.views.families import Row
 from strategiclasso.views.page import Table

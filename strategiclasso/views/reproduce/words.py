@@ -1,9 +1,9 @@
 """What `reproduce` found, in sentences. Each claim about the tables is read from the result."""
 
-from strategiclasso.incentives.tolerance import in_words
-from strategiclasso.incentives.verdict import FITS_TO_CERTIFY
-from strategiclasso.studies.reproduce import Reproduction
+from strategiclasso.equilibrium.verdict import FITS_TO_CERTIFY
+from strategiclasso.game.tolerance import in_words
 from strategiclasso.studies.reproduce.printed import CLOSE
+from strategiclasso.studies.reproduce.study import Reproduction
 from strategiclasso.views import families
 from strategiclasso.views.numbers import number, percent, span
 from strategiclasso.views.page import Block, Text

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from strategiclasso.incentives.tolerance import in_words
+from strategiclasso.game.tolerance import in_words
 from strategiclasso.simulation.ending import NEAR_TRUTH, RUNAWAY, Ending
 from strategiclasso.studies.run import Run
 from strategiclasso.views.numbers import number, percent

@@ -13,8 +13,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import FuncFormatter, NullLocator
 
-from strategiclasso.studies.sweep import FAILED
 from strategiclasso.studies.sweep.grid import Label
+from strategiclasso.studies.sweep.study import FAILED
 from strategiclasso.views import palette
 from strategiclasso.views.figures import chart, plain, tolerance_line
 from strategiclasso.views.numbers import percent, span

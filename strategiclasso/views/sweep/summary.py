@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from strategiclasso.studies.sweep import FAILED, Sweep
 from strategiclasso.studies.sweep.grid import Label
+from strategiclasso.studies.sweep.study import FAILED, Sweep
 
 _MEANS = ("truthful_loss", "share_gaining", "lambda", "model_size", "deviation_rate")
 

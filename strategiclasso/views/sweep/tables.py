@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from strategiclasso.incentives.tolerance import in_words
-from strategiclasso.studies.sweep import FAILED
+from strategiclasso.game.tolerance import in_words
+from strategiclasso.studies.sweep.study import FAILED
 from strategiclasso.views import exports
 from strategiclasso.views.numbers import number, percent
 from strategiclasso.views.page import Table

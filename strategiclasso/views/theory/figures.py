@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from strategiclasso.studies.theory import Theory
+from strategiclasso.studies.theory.study import Theory
 from strategiclasso.views import palette
 from strategiclasso.views.figures import chart, plain, tolerance_line
 from strategiclasso.views.theory import findings

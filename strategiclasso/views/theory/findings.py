@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from strategiclasso.studies.theory import Theory
+from strategiclasso.studies.theory.study import Theory
 from strategiclasso.views import families
 from strategiclasso.views.families import Row
 from strategiclasso.views.numbers import number, percent, ratio, span

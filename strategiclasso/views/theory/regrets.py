@@ -2,13 +2,14 @@
 
 import math
 
-from strategiclasso.studies.theory import Theory
+from strategiclasso.studies.theory.study import Theory
 from strategiclasso.views import families
 from strategiclasso.views.families import Row
 from strategiclasso.views.numbers import number, percent
-from strategiclasso.views.page import Block, Detail, Table, Text
+from strategiclasso.views.page import Block, Detail, Picture, Table, Text
 from strategiclasso.views.theory import findings
 from strategiclasso.views.theory.section import section
+lazy from strategiclasso.views.theory import figures
 
 _VERDICT = ["truthful loss", "regret / stake", "verdict"]
 
@@ -31,7 +32,9 @@ def along_n(result: Theory) -> list[Block]:
         "Under rate, λ = c √(ln p / n) falls; under paper, equation (13), it stays above 1."
     )
     caption = "Points are the best lie's gain where it is positive, and bands the bounds on regret."
-    return section(result, "along_n", "Regret as n grows", about, caption, [table])
+    finding = findings.along_n(result)
+    picture = Picture(lambda: figures.along_n(result, finding), caption)
+    return section("Regret as n grows", finding, about, picture, [table])
 
 
 def along_lambda(result: Theory) -> list[Block]:
@@ -63,7 +66,9 @@ def along_lambda(result: Theory) -> list[Block]:
     )
     caption = "Gains with 95% intervals. A gain that is not positive has no point."
     heading = f"Regret along λ, at n = {result.scenario.world.n:,}"
-    return section(result, "along_lambda", heading, about, caption, [verdicts, gains])
+    finding = findings.along_lambda(result)
+    picture = Picture(lambda: figures.along_lambda(result, finding), caption)
+    return section(heading, finding, about, picture, [verdicts, gains])
 
 
 def _theorem_cells(row: Row) -> list[str]:
@@ -90,7 +95,9 @@ def across_worlds(result: Theory) -> list[Block]:
     )
     heading = f"The worlds of the assumptions, at n = {result.scenario.world.n:,}"
     caption = "Points are the best lie's gain, and bars the bounds on regret."
-    return section(result, "across_worlds", heading, about, caption, [table])
+    finding = findings.across_worlds(result)
+    picture = Picture(lambda: figures.across_worlds(result, finding), caption)
+    return section(heading, finding, about, picture, [table])
 
 
 def _searched(result: Theory) -> Table:
@@ -132,4 +139,6 @@ def worst(result: Theory) -> list[Block]:
     )
     caption = "Each line is one number of effects. The star is the worst β on fresh fits."
     heading = f"The worst β, at n = {result.scenario.world.n:,}"
-    return section(result, "worst", heading, about, caption, blocks)
+    finding = findings.worst(result)
+    picture = Picture(lambda: figures.worst(result, finding), caption)
+    return section(heading, finding, about, picture, blocks)

@@ -2,12 +2,14 @@
 
 import math
 
-from strategiclasso.studies.theory import Theory
+from strategiclasso.studies.theory.study import Theory
 from strategiclasso.views import families
 from strategiclasso.views.families import Row
 from strategiclasso.views.numbers import number, percent, span
-from strategiclasso.views.page import Block, Detail, Table, Text
+from strategiclasso.views.page import Block, Detail, Picture, Table, Text
+from strategiclasso.views.theory import findings
 from strategiclasso.views.theory.section import section
+lazy from strategiclasso.views.theory import figures
 
 _ROUNDING = 1e-12
 
@@ -39,7 +41,9 @@ def split(result: Theory) -> list[Block]:
         "test. Costs are left out."
     )
     heading = f"The extra loss of fixed lies, under {result.scenario.statistician.label}"
-    return section(result, "split", heading, about, "Bars with 95% intervals.", [table])
+    finding = findings.split(result)
+    picture = Picture(lambda: figures.split(result, finding), "Bars with 95% intervals.")
+    return section(heading, finding, about, picture, [table])
 
 
 def _moments_table(rows: list[Row]) -> Table:
@@ -73,7 +77,9 @@ def moments(result: Theory) -> list[Block]:
         "asks, by the event A1 alone."
     )
     caption = "Each theorem says that its ratio stays bounded in n. Thicker lines are higher k."
-    return section(result, "moments", "Theorems 1 and 2", about, caption, [highest, Detail(lower)])
+    finding = findings.moments(result)
+    picture = Picture(lambda: figures.moments(result, finding), caption)
+    return section("Theorems 1 and 2", finding, about, picture, [highest, Detail(lower)])
 
 
 def _least(row: Row, form: str) -> list[str]:
@@ -148,4 +154,6 @@ def conditions(result: Theory) -> list[Block]:
     tables: list[Block] = [_window_table(rows), left_out, Detail([_corollary_table(rows)])]
     caption = "A policy's λ should lie above its own band and below the dashed line."
     heading = "Theorem 3's conditions"
-    return section(result, "conditions", heading, about, caption, [*tables, _remainder_table(rows)])
+    finding = findings.conditions(result)
+    picture = Picture(lambda: figures.conditions(result, finding), caption)
+    return section(heading, finding, about, picture, [*tables, _remainder_table(rows)])

@@ -1,0 +1,174 @@
+"""Regret, bracketed: the population's mean of truthful loss minus best achievable loss.
+
+From below: lies chosen on the first half of the blocks are scored on each block of the second.
+From above: the optimum on a batch's own fits is too high on average, by Jensen's inequality.
+Sampled users are divided among the blocks, so the blocks' spread includes the users' own.
+"""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from strategiclasso.equilibrium.validity import RARE_SIGHTINGS
+from strategiclasso.game.game import Game, Group
+from strategiclasso.game.limits import Limits
+from strategiclasso.game.users import Users
+from strategiclasso.response.best_response import union
+from strategiclasso.response.estimate import Estimate, Interval
+from strategiclasso.response.expected_loss import ExpectedLoss, pool
+from strategiclasso.response.held_out import SplitSample
+from strategiclasso.runtime import parallel
+from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.seeds import Seed, stream
+from strategiclasso.world import World
+
+BATCHES = 8
+"""The upper bound's batches. Its bias grows with their number, so only their size grows."""
+
+UNION = "union"
+"""The name of the lie for which each user picks among the families."""
+
+_USERS_OWN_COST = 512
+_FEWEST_USERS, _NUMBERS_A_TURN, _MOST_USER_NUMBERS = 2048, 250_000, 4_000_000
+
+
+def users_for(fits: int, p: int, group: Group) -> int:
+    """How many users to draw, so that their sampling error shrinks with that of the fits."""
+    if group.cost.function is not None:
+        return _USERS_OWN_COST
+    return max(min(2 * fits, _MOST_USER_NUMBERS // p), _FEWEST_USERS)
+
+
+@dataclass(frozen=True, eq=False)
+class Bracket:
+    """The evidence on one group's regret."""
+
+    regret: Interval
+    truthful_loss: Estimate
+    gains: dict[str, Estimate]
+    """Held-out mean gains by family and, where there are several, of their `UNION`."""
+    best: str
+    """The key in `gains` that gave the lower bound."""
+    ceiling: Estimate
+    """The batches' own optima."""
+    basis: Users
+    """The users over whom those optima are averaged."""
+    split: SplitSample
+    users: Users
+    moves: Floats
+    """The users' moves under the best lie."""
+
+
+def optimum(loss: ExpectedLoss, users: Users, limits: Limits, group: Group) -> float:
+    """A bound on the users' mean gain, if this were exactly their expected loss."""
+    problem = loss.problem(users, limits, group.cost)
+    ceilings = [problem.ceiling(lie) for lie in group.without_dominated_lies().lies]
+    return float(users.weights @ np.max(ceilings, axis=0))
+
+
+def _ceiling(
+    blocks: Sequence[ExpectedLoss],
+    everyone: Users,
+    game: Game,
+    group: Group,
+    count: int,
+    seed: Seed,
+) -> Estimate:
+    def of_batch(batch: int) -> float:
+        users = everyone
+        if not users.exact:
+            users = Users.population(game.world, count, (*seed, "batch", batch), one_of=BATCHES)
+        return optimum(pool(blocks[batch::BATCHES]), users, game.limits, group)
+
+    return Estimate.of(list(parallel.locally(of_batch, range(BATCHES))))
+
+
+def _moves_by_family(split: SplitSample, users: Users) -> dict[str, Floats]:
+    """The users' moves in each family and, where there are several, in their union."""
+    lies = split.rule.group.lies
+    responses = split.rule.responses(users, split.limits, range(len(lies)))
+    moves = {lie.name: each.moves for lie, each in zip(lies, responses, strict=True)}
+    return moves | {UNION: union(responses).moves} if len(moves) > 1 else moves
+
+
+def _held_out_gains(
+    split: SplitSample, count: int, seed: Seed
+) -> tuple[dict[str, Estimate], Users, dict[str, Floats]]:
+    """Each family's held-out gain, and the last users who were scored, with their moves.
+
+    Many users are taken in turns, so that memory does not grow with their number.
+    """
+    world = split.limits.world
+    a_turn = max(_FEWEST_USERS, _NUMBERS_A_TURN // world.p)
+    turns = 2 ** int(np.log2(np.clip(count / a_turn, 1, len(split.scoring) // 2)))
+    values: dict[str, list[float]] = {}
+    for turn in range(turns):
+        users = Users.population(world, count, (*seed, "users", turn), one_of=turns)
+        moves = _moves_by_family(split, users)
+        part = split if users.exact else replace(split, scoring=split.scoring[turn::turns])
+        gains = parallel.locally(functools.partial(part.mean_gain, users), moves.values())
+        for name, gain in zip(moves, gains, strict=True):
+            values.setdefault(name, []).extend(gain.blocks)
+        if users.exact:
+            break
+    return {name: Estimate.of(each) for name, each in values.items()}, users, moves
+
+
+def _rare_users_seen(world: World, count: int) -> bool:
+    """Whether `count` users should show each rare value, and each attribute's far tail."""
+    users = world.new_users
+    if users.width is not None:  # rows of a finite population are no rarer than their sample shows
+        return True
+    return count * (users.rarest if users.fourth_moment else 0.5 / world.p) >= RARE_SIGHTINGS
+
+
+def _with_truth_cost(loss: Estimate, game: Game, group: Group, count: int, seed: Seed) -> Estimate:
+    """The truthful loss plus what a cost function charges for the truth."""
+    if group.cost.function is None:
+        return loss
+    users = Users.of(game.world, *game.world.weighted_users(stream(*seed, "truth"), count))
+    paid = [part.weights @ group.cost.of_truth(part.x) for _, part in users.parts(len(loss.blocks))]
+    return Estimate.of(np.add(loss.blocks, paid))
+
+
+def bracket(
+    blocks: Sequence[ExpectedLoss], game: Game, group: Group, risk: float, seed: Seed
+) -> Bracket:
+    """Bounds on the group's regret that fail together with a chance of at most `risk`."""
+    limits, split = game.limits, SplitSample.of(blocks, len(blocks) // 2, group, game.limits, seed)
+    count = users_for(sum(block.count for block in blocks), game.world.p, group)
+    gains, users, moves = _held_out_gains(split, count, seed)
+    linear = [i for i, lie in enumerate(group.lies) if blocks[0].is_linear(lie, limits, group.cost)]
+    basis = Users.basis(game.world) if linear else users
+    for index, response in zip(linear, split.rule.responses(basis, limits, linear), strict=True):
+        gains[group.lies[index].name] = split.mean_gain(basis, response.moves)
+    lower_bounds = {
+        name: gain.mean - gain.margin(risk / 2 / len(gains)) for name, gain in gains.items()
+    }
+    best = max(lower_bounds, key=lambda name: (max(lower_bounds[name], 0.0), gains[name].mean))
+
+    loss = Estimate.of([block.truthful_loss for block in blocks])
+    count = max(count, _FEWEST_USERS)  # a ceiling needs no search, even under a cost function
+    ceiling = _ceiling(blocks, basis, game, group, count, seed)
+    upper_bounds = [ceiling]
+    if not basis.exact:
+        # What truthful users lose also bounds regret, with less error from sampling them.
+        lost = _with_truth_cost(loss, game, group, count, seed)
+        upper_bounds = [ceiling, lost] if _rare_users_seen(game.world, count) else [lost]
+    lower = max(lower_bounds[best], 0.0)
+    upper = max(
+        min(each.mean + each.margin(risk / 2 / len(upper_bounds)) for each in upper_bounds), lower
+    )
+    return Bracket(
+        regret=Interval(lower, upper),
+        truthful_loss=loss,
+        gains=gains,
+        best=best,
+        ceiling=ceiling,
+        basis=basis,
+        split=split,
+        users=users,
+        moves=moves[best],
+    )

@@ -1,0 +1,1 @@
+"""The compiled Lasso solver. Estimators reach it through `batch.lasso_paths`."""

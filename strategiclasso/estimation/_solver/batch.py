@@ -1,0 +1,129 @@
+"""The solver run over a batch of samples and their folds, without the interpreter lock."""
+
+import numpy as np
+
+from strategiclasso.estimation._solver.active_set import ActiveSet, LassoProblem, empty_active_set
+from strategiclasso.estimation._solver.fold import (
+    TESTED,
+    Data,
+    Fold,
+    Settings,
+    add_errors,
+    hold_out,
+    remainder,
+)
+from strategiclasso.estimation._solver.gram import Gram, clear, complete, empty_gram
+from strategiclasso.estimation._solver.path import TOLERANCE, LassoSolution, solve_path
+from strategiclasso.estimation.fits import Path
+from strategiclasso.estimation.moments import SampleMoments
+from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.runtime.compiled import compiled, inner
+
+STEPS = 1000
+"""The most steps at one λ, after which the fit is reported as not converged."""
+
+
+def lasso_paths(
+    data: SampleMoments,
+    grid: Floats,
+    loadings: Floats,
+    *,
+    intercept: bool,
+    standardize: bool,
+    refit: bool = False,
+    conservative: bool = False,
+    max_size: int | None = None,
+    folds: Ints | None = None,
+) -> tuple[Path, Floats]:
+    """Each sample's path along its grid (B, L), and its K folds' held-out mean squared errors.
+
+    Column j's penalty is λ × loadings[b, j], times its standard deviation if `standardize`.
+    `folds` (B, n) numbers each row's fold from 0; the errors have shape (B, K, L).
+    """
+    (batch, n, p), length = data.x.shape, grid.shape[1]
+    if folds is None:
+        folds, count, largest = np.empty((batch, 0), np.int64), 0, 0
+    else:
+        count = int(folds.max()) + 1
+        largest = int(np.bincount((folds + count * np.arange(batch)[:, None]).ravel()).max())
+    variance, covariance, slack = np.empty((3, p))
+    weights = np.empty((1 + length * conservative, p))
+    held_out = np.empty((largest, p)), np.empty(largest)
+    testing = np.empty((p, TESTED)), np.empty((p, length)), np.empty((TESTED, length))
+    mse, df = np.empty((2, batch, length))
+    out = LassoSolution(np.empty((batch, length, p)), mse, df, np.ones((batch, length), np.bool_))
+    errors = np.zeros((batch, count, length))
+    limit = p if max_size is None else max_size
+    _solve_batch(
+        Data(data.x, data.y, data.x_variance, data.y_variance, data.covariance, loadings),
+        grid,
+        folds,
+        Settings(intercept, standardize, refit, conservative, limit, STEPS),
+        empty_gram(p),
+        empty_active_set(n, p),
+        Fold(*held_out, *testing, variance, covariance, slack, weights),
+        out,
+        errors,
+    )
+    intercepts = data.intercepts(out.coef) if intercept else np.zeros((batch, length))
+    return Path(grid, out.coef, intercepts, mse, df, out.converged), errors
+
+
+@inner
+def _mostly_needed(data: Data, b: int, lam: float, settings: Settings) -> bool:
+    """Guess whether a path down to λ will ask for most rows of the Gram matrix."""
+    _, n, p = data.x.shape
+    candidates = 0
+    for j in range(p):
+        scale = np.sqrt(data.x_variance[b, j]) if settings.standardize else 1.0
+        candidates += abs(data.covariance[b, j]) >= lam * scale * data.loadings[b, j]
+    return min(candidates, 2 * n, 2 * settings.max_size) > 0.7 * p
+
+
+@inner
+def _relax(fold: Fold, grid: Floats, coef: Floats) -> None:
+    """Conservative weights: less penalty where a coefficient exceeds the Lasso's shrinkage."""
+    for at in range(len(grid)):
+        for j in range(coef.shape[1]):
+            weight, size = fold.weights[0, j], abs(coef[at, j]) * fold.variance[j]
+            shrinkage = grid[at] * weight
+            fold.weights[1 + at, j] = weight * shrinkage / size if size > shrinkage else weight
+
+
+@compiled
+def _solve_batch(
+    data: Data,
+    grid: Floats,
+    folds: Ints,
+    settings: Settings,
+    space: Gram,
+    state: ActiveSet,
+    fold: Fold,
+    out: LassoSolution,
+    errors: Floats,
+) -> None:
+    _, _, mean, whole, part, chosen, columns, arguments = space
+    for b in range(len(grid)):
+        clear(whole)
+        if _mostly_needed(data, b, grid[b, -1], settings):
+            complete(whole, data.x[b], arguments)
+        path = LassoSolution(out.coef[b], out.mse[b], out.df[b], out.converged[b])
+        # The last turn holds nothing out, and leaves the whole sample's path in place.
+        for number in range(errors.shape[1] + 1):
+            clear(part)
+            held = hold_out(data.x[b], data.y[b], folds[b], number, fold)
+            y_mean, y_variance = remainder(data, b, fold, held, settings, mean)
+            gram = Gram(data.x[b], fold.x[:held], mean, whole, part, chosen, columns, arguments)
+            tolerance = TOLERANCE * data.y_variance[b] / 2
+            problem = LassoProblem(
+                fold.variance, fold.covariance, fold.slack, y_variance, tolerance, settings.steps
+            )
+            for stage in range(1 + settings.conservative):
+                if stage:
+                    _relax(fold, grid[b], path.coef)
+                weights = fold.weights[1:] if stage else fold.weights[:1]
+                solve_path(
+                    gram, problem, weights, grid[b], settings.refit, settings.max_size, state, path
+                )
+            if held:
+                add_errors(fold, held, gram, y_mean, path.coef, errors[b, number])

@@ -1,1 +1,0 @@
-"""Simulated fits, lies, best responses, regret and the verdict."""

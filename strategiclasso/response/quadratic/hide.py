@@ -1,0 +1,60 @@
+"""The best subset of attributes to withhold."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from strategiclasso.game.limits import Limits, Menu
+from strategiclasso.response.quadratic import discrete, own_cost
+from strategiclasso.response.quadratic.families import Solver
+from strategiclasso.response.quadratic.free import within
+from strategiclasso.response.quadratic.objective import Objective
+from strategiclasso.runtime.arrays import Bools, Floats
+
+
+def _menus(limits: Limits) -> list[Menu]:
+    return [Menu(f.columns, limits.default[None, f.columns]) for f in limits.movable_fields]
+
+
+class HideSolver(Solver):
+    """Enumerates the subsets where they are few, and otherwise searches among them."""
+
+    def proposals(self, problem: Objective) -> Iterator[Floats]:
+        limits = problem.limits
+        outside = (problem.x < limits.lower) | (problem.x > limits.upper)
+        if problem.cost.function is not None and (menus := _menus(limits)):
+            # Even an attribute that no fit uses may change what she pays.
+            hidden = problem.moves_to(limits.default)
+            starts = [hidden]
+            if self.is_searched(limits):
+                starts += [hidden * outside, *islice(self._without_function(problem, outside), 1)]
+            yield from (own_cost.choose(problem, menus, start, or_truth=True) for start in starts)
+        else:
+            yield from self._without_function(problem, outside)
+
+    def _without_function(self, problem: Objective, outside: Bools) -> Iterator[Floats]:
+        limits, hidden = problem.limits, problem.moves_to(problem.limits.default)
+        matters = (problem.curvature.diagonal() > 0) | outside.any(axis=0)
+        menus = []
+        for menu in _menus(limits):
+            if matters[menu.columns].any():
+                menus.append(menu)
+            else:
+                hidden[:, menu.columns] = 0.0
+        if not menus:
+            return
+        yield discrete.choose(problem, menus, hidden, or_truth=True)
+        if self.is_searched(limits):
+            yield discrete.choose(problem, menus, hidden * outside, or_truth=True)
+
+    def ceiling(self, problem: Objective) -> Floats:
+        """Where subsets are too many to list, let each column stop anywhere short of default."""
+        if not self.is_searched(problem.limits):
+            return super().ceiling(problem)
+        hidden = problem.moves_to(problem.limits.default)
+        relaxed = within(problem, np.minimum(hidden, 0.0), np.maximum(hidden, 0.0))
+        return np.maximum(relaxed.ceiling, 0.0) + problem.truth_cost
+
+    def is_searched(self, limits: Limits) -> bool:
+        return not discrete.enumerable(_menus(limits), or_truth=True)

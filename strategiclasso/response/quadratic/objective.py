@@ -1,0 +1,65 @@
+"""What every user of a group maximises against an affine model, by her move δ:
+
+    gain(δ) = −2 δ'Gz − δ'Mδ − cost(δ) − γ‖δ‖²
+
+δ is the report minus the truth, in standard deviations, and its cost is net of the truth's own. The
+penalty γ is 0 when a lie is scored, and positive when it is chosen, to keep it from fitting the
+noise in M and G.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from strategiclasso.game.costs import Cost
+from strategiclasso.game.limits import Limits
+from strategiclasso.runtime.arrays import Floats, Ints
+
+
+def used_columns(curvature: Floats) -> Ints | slice:
+    """The attributes that some fit selected, unless most are. M and G are 0 in all other rows."""
+    used = np.flatnonzero(curvature.diagonal())
+    return used if len(used) < 0.8 * len(curvature) else slice(None)
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    """One row of `x` and of `slope` for each user; the rest is shared."""
+
+    limits: Limits
+    cost: Cost
+    x: Floats
+    slope: Floats
+    """Gz, less her offset times E[w], (U, p)."""
+    curvature: Floats
+    """M, (p, p)."""
+    penalty: float = 0.0
+
+    @cached_property
+    def hessian(self) -> Floats:
+        """M plus the quadratic cost and the penalty."""
+        hessian = self.curvature.copy()
+        hessian.flat[:: len(hessian) + 1] += self.cost.quadratic + self.penalty
+        return hessian
+
+    @cached_property
+    def truth_cost(self) -> Floats:
+        """What each user pays for the truth: the most that a cost function can add to her gain."""
+        return self.cost.of_truth(self.x)
+
+    def moves_to(self, reports: Floats) -> Floats:
+        """The moves that lead to these reports, as far as locked attributes allow."""
+        return self.limits.moves_to(self.x, reports)
+
+    def quadratic_term(self, moves: Floats) -> Floats:
+        """δ'Mδ + γ‖δ‖² for each row."""
+        used = used_columns(self.curvature)
+        felt = moves[:, used]
+        term = np.einsum("ij,ij->i", felt @ self.curvature[used][:, used], felt)
+        return term + self.penalty * np.einsum("ij,ij->i", moves, moves)
+
+    def gain(self, moves: Floats) -> Floats:
+        """Each user's gain from her row of `moves`, or from its only row."""
+        saved = -2 * np.vecdot(self.slope, moves) - self.quadratic_term(moves)
+        return saved - self.cost.of(self.x, moves, self.limits)

@@ -1,0 +1,120 @@
+"""`sweep`: `check`, or `run`, over a grid of scenarios."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+import pandas as pd
+
+from strategiclasso.equilibrium.verdict import check_fits
+from strategiclasso.runtime import parallel, progress
+from strategiclasso.runtime.errors import InputError
+from strategiclasso.scenario.scenario import Scenario, as_scenario
+from strategiclasso.studies.result import Result
+from strategiclasso.studies.sweep.cells import Outcome, Work, computed
+from strategiclasso.studies.sweep.grid import Cell, Grid, Label, label_of
+from strategiclasso.studies.sweep.store import Store
+
+FAILED = "failed"
+"""The verdict in the rows of a cell that could not be computed."""
+
+
+@dataclass(frozen=True, repr=False)
+class Sweep(Result):
+    """The findings at every point of a grid."""
+
+    command: ClassVar[str] = "sweep"
+    scenario: Scenario
+    """Before any key is varied."""
+    vary: dict[str, tuple[Label, ...]]
+    """Each varied key's values, as the table has them."""
+    replicates: int
+    rounds: bool
+    fits: int | None
+    table: pd.DataFrame
+    """A row for each cell and group."""
+
+    @property
+    def played(self) -> bool:
+        return self.rounds
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        """A row for each cell that failed, with its `error`."""
+        failed = self.table[self.table["verdict"] == FAILED]
+        return failed[[*self.vary, "replicate", "error"]].drop_duplicates(ignore_index=True)
+
+
+def _table(grid: Grid, outcomes: Mapping[Cell, Outcome]) -> pd.DataFrame:
+    rows = []
+    for cell in grid:
+        scenario, outcome = grid.scenario(cell), outcomes[cell]
+        where = grid.point(cell) | {"replicate": cell.replicate, "seed": scenario.seed}
+        tolerance = scenario.tolerance
+        shown = label_of(tolerance) if isinstance(tolerance, dict) else tolerance
+        where.setdefault("tolerance", shown)
+        if isinstance(outcome, str):
+            failure = {"verdict": FAILED, "doubts": "", "error": outcome}
+            rows += [where | {"group": group.name} | failure for group in scenario.users]
+        else:
+            rows += [where | row | {"error": ""} for row in outcome]
+    whole = next((row for row in rows if row["verdict"] != FAILED), None)
+    if whole is None:
+        raise InputError(f"every cell failed, the first with: {rows[0]['error']}")
+    table = pd.DataFrame(rows, columns=list(whole))
+    with_holes = {int: "Int64", bool: "boolean"}
+    for column in table.columns[table.isna().any()]:
+        table[column] = table[column].astype(with_holes.get(type(whole[column]), "float64"))
+    return table
+
+
+def _stored(work: Work, store: Store | None) -> tuple[dict[Cell, str], dict[Cell, Outcome]]:
+    """Check every cell's keys. Give the names of those that can be stored, and those that are."""
+    keys: dict[Cell, str] = {}
+    found: dict[Cell, Outcome] = {}
+    for cell in work.grid:
+        scenario = work.grid.scenario(cell)
+        inputs = work.inputs(scenario)
+        if store and scenario.reloadable:
+            keys[cell] = store.key(inputs)
+            if rows := store.read(keys[cell]):
+                found[cell] = rows
+    return keys, found
+
+
+def sweep(
+    scenario: Scenario | str | os.PathLike[str],
+    vary: Mapping[str, Iterable[Any]],
+    *,
+    replicates: int = 1,
+    rounds: bool = False,
+    fits: int | None = None,
+    store: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+) -> Sweep:
+    """`check` each combination of `vary`, as in `{"world.n": [100, 200]}`; with `rounds`, `run`.
+
+    Replicate r adds r to the seed. Each finished cell is kept in the folder `store`, if one is
+    given, and is not computed again. A cell that fails is recorded, and the rest go on.
+    `fits` is as for `check`; with `rounds` it is the budget of each verdict.
+    """
+    scenario = as_scenario(scenario)
+    if fits is not None:
+        check_fits(fits)
+    grid = Grid(scenario, vary, replicates)
+    work = Work(grid, rounds, fits)
+    shelf = None if store is None else Store(Path(store).expanduser())
+    with parallel.workers(jobs):
+        keys, outcomes = _stored(work, shelf)
+        waiting = [cell for cell in grid if cell not in outcomes]
+        if shelf and keys:
+            progress.note(shelf.notice(len(outcomes), len(waiting) + len(outcomes)))
+        with progress.task("Cells", len(waiting)) as advance:
+            for cell, outcome in computed(work, waiting):
+                outcomes[cell] = outcome
+                if shelf and cell in keys and not isinstance(outcome, str):
+                    shelf.write(keys[cell], outcome)
+                advance(1)
+    return Sweep(scenario, grid.labels, grid.replicates, rounds, fits, _table(grid, outcomes))

@@ -1,0 +1,92 @@
+"""The live dashboard: Mesa's SolaraViz, served on loopback with nothing sent anywhere."""
+
+import asyncio
+import contextlib
+import os
+import socket
+import warnings
+import webbrowser
+from importlib.util import find_spec
+from pathlib import Path
+
+lazy import solara.server.settings
+lazy import solara.settings
+lazy import uvicorn
+
+from strategiclasso.runtime.errors import InputError
+from strategiclasso.scenario.scenario import Scenario, as_scenario
+from strategiclasso.simulation.schedule import Schedule
+from strategiclasso.views.style import default_style
+lazy from strategiclasso.views.dashboard import live
+
+HOST = "127.0.0.1"
+
+_EXTRA = ("solara", "uvicorn", "altair", "networkx")
+
+
+def _require_extra() -> None:
+    if missing := [name for name in _EXTRA if find_spec(name) is None]:
+        raise InputError(
+            f"the dashboard needs {missing[0]}; install it with: pip install 'strategiclasso[app]'"
+        )
+
+
+def _require_no_notebook() -> None:
+    with contextlib.suppress(RuntimeError):
+        asyncio.get_running_loop()
+        raise InputError("the dashboard cannot start in a notebook; run: strategiclasso app FILE")
+
+
+def _listening(port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise InputError(f"the port should be between 0 and 65535 (got {port})")
+    try:
+        return socket.create_server((HOST, port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise InputError(f"cannot listen on port {port}: {cause}; choose another port") from None
+
+
+def _configure_solara() -> None:
+    """No telemetry, no identifier in the home folder, and no fetching of missing assets."""
+    os.environ["SOLARA_TELEMETRY_SERVER_USER_ID"] = "none"
+    os.environ["SOLARA_APP"] = f"{__package__}.layout"
+    os.environ["MPLBACKEND"] = "agg"  # Solara applies it, and Mesa imports pyplot
+
+    solara.server.settings.telemetry.mixpanel_enable = False
+    solara.server.settings.main.mode = "production"  # development mode loads a remote page
+    solara.server.settings.theme.show_banner = False
+    solara.settings.assets.proxy, solara.settings.assets.cdn = True, ""
+    solara.settings.main.check_hooks = "off"  # a developer's warning about Mesa's own components
+    warnings.filterwarnings("ignore", "Cookies with samesite=none")  # concerns embedded pages
+
+
+def app(
+    scenario: Scenario | str | os.PathLike[str] = "default",
+    *,
+    name: str | None = None,
+    port: int = 8765,
+    browser: bool = True,
+    jobs: int | None = None,
+) -> None:
+    """Serve the dashboard until interrupted. Port 0 takes any free one.
+
+    `name` is the scenario's name in the list of scenarios.
+    """
+    _require_extra()
+    _require_no_notebook()
+    name = name or ("my scenario" if isinstance(scenario, Scenario) else Path(scenario).stem)
+    scenario = as_scenario(scenario)
+    Schedule(scenario)  # refuses here what could not be played there
+    with _listening(port) as listener, default_style:
+        _configure_solara()
+
+        live.offer(name, scenario, jobs)
+        config = uvicorn.Config("solara.server.starlette:app", log_level="warning")
+        config.load()
+        address = f"http://{HOST}:{listener.getsockname()[1]}"
+        print(f"The dashboard is at {address}. Ctrl-C stops it.", flush=True)
+        if browser:
+            webbrowser.open(address)
+        with contextlib.suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run(sockets=[listener])
