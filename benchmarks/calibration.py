@@ -18,7 +18,7 @@ SEEDS = int(sys.argv[1]) if len(sys.argv) > 1 else 200
 
 def over_seeds(work, scenario):
     scenarios = (scenario.replace({"seed": seed}) for seed in range(SEEDS))
-    return list(parallel.locally(work, scenarios, processes=True))
+    return list(parallel.distribute(work, scenarios, processes=True))
 
 
 def row(name, scenario, regret, fits=None):

@@ -83,12 +83,11 @@ def speed(revise):
     import numpy as np
 
     import strategiclasso as sl
-    from strategiclasso.simulation import record
 
     ours = sl.Model(scenario(USERS, ROUNDS, lies=["opt_out", "scale", "free"], revise=revise))
     everybody, plain, times = np.ones(USERS, dtype=bool), None, []
     for ours.round in range(ROUNDS):
-        ours.statistician.step()
+        ours.refit()
         ours.forecast()
         assert ours.cohorts[0].forecast.regret.mean > 0
         plain = plain or plain_model(ours)
@@ -96,7 +95,7 @@ def speed(revise):
         started = time.process_time()
         ours.revise(everybody)
         ours.serve()
-        record.collect(ours)
+        ours.record()
         between = time.process_time()
         means = plain_round(plain, revising, ours.statistician)
         times.append((between - started, time.process_time() - between))

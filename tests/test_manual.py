@@ -1,5 +1,7 @@
 """The examples in the README and the manual, and the notebooks, run as they are written."""
 
+import doctest
+import inspect
 import os
 import re
 import subprocess
@@ -7,8 +9,12 @@ import sys
 from pathlib import Path
 
 import nbformat
+import numpy as np
+import pandas as pd
 import pytest
 from nbclient import NotebookClient
+
+import strategiclasso as sl
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -38,6 +44,24 @@ def test_a_pages_examples_run(page, tmp_path):
         ["bash", "-ec", script], cwd=tmp_path, env=ENVIRONMENT, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.manual
+@pytest.mark.parametrize("name", sl.__all__)
+def test_a_public_names_example_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    known = {"sl": sl, "np": np, "pd": pd}
+    example = doctest.DocTestParser().get_doctest(getattr(sl, name).__doc__, known, name, None, 0)
+    assert example.examples
+    assert doctest.DocTestRunner().run(example).failed == 0
+
+
+@pytest.mark.parametrize("name", [name for name in sl.__all__ if name.islower()])
+def test_a_public_function_describes_every_parameter(name):
+    function = getattr(sl, name)
+    headings = re.findall(r"^([\w*, ]+?)(?: : .*)?$", inspect.getdoc(function), re.MULTILINE)
+    described = {each.strip(" *") for heading in headings for each in heading.split(",")}
+    assert inspect.signature(function).parameters.keys() <= described
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -126,7 +126,6 @@ class Common:
 
     def scenario(self, source: str) -> Scenario:
         """The scenario at this path or of this name, with the changes made."""
-
         scenario = Scenario.load(source)
         return scenario.replace(self.changes) if self.changes else scenario
 
@@ -138,7 +137,6 @@ class Common:
         self, command: str, compute: Callable[[Path], Outcome]
     ) -> Outcome:
         """As `carry_out`, for work that needs to know the folder that its result will go to."""
-
         display = terminal.TerminalProgress()
         with nullcontext(self.out) if self.out else _new_folder(command) as folder:
             present.check_folder(command, folder, self.inputs)
@@ -156,7 +154,6 @@ class Common:
         return result
 
     def _show(self, result: Result) -> None:
-
         if self.as_json:
             click.echo(present.json_file(result), nl=False)
         else:

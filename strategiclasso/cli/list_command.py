@@ -14,7 +14,6 @@ def command(topic: str | None, as_json: bool) -> None:
 
     TOPIC picks one of the lists, as in: strategiclasso list policies
     """
-
     topics = reference.catalogue()
     if topic is not None and topic not in topics:
         raise InputError(f"there is no list of '{topic}'; {nearest(topic, topics)}")

@@ -17,7 +17,6 @@ def command(file: Path, like: str | None) -> None:
 
     FILE is scenario.toml by default, and is never overwritten.
     """
-
     content = files.locate(like).read_bytes() if like else reference.starter().encode()
     try:
         with file.open("xb") as new:

@@ -12,7 +12,6 @@ from strategiclasso.cli.lists import Listed
 
 def fraction(text: str) -> float:
     """`1/16` or `0.0625`."""
-
     try:
         return float(Fraction(text))
     except ValueError, ArithmeticError:

@@ -13,7 +13,6 @@ lazy from strategiclasso.studies.sweep.store import CELLS
 
 
 def _varied(settings: tuple[str, ...]) -> dict[str, list[Any]]:
-
     vary: dict[str, list[Any]] = {}
     for setting in settings:
         key, values = split_setting(setting, "--vary")

@@ -17,7 +17,6 @@ def collinear_columns(x: ArrayLike, intercept: bool = True) -> list[list[int]]:
     columns are not listed. Where the columns are so many that the rows alone force relations,
     only columns that are multiples of one another are.
     """
-
     table = np.require(x, np.float64, PLAIN)
     n, p = table.shape
     data = moments(table[None], np.zeros((1, n)), intercept)

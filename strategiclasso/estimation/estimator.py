@@ -17,9 +17,14 @@ from strategiclasso.runtime.kinds import Kind
 
 
 class Estimator(Kind):
-    """How the statistician fits her model.
+    """How the statistician fits her model. For your own, pass a scikit-learn regressor instead.
 
     One with a λ defines `lambda_max`, `path` and `cross_validate`; one without defines `fit`.
+
+    Examples
+    --------
+    >>> sl.Estimator.parse("ridge").default_policy
+    'cv'
     """
 
     role: ClassVar[str] = "estimator"

@@ -10,7 +10,17 @@ from strategiclasso.runtime.kinds import Kind
 
 
 class Policy(Kind):
-    """How the statistician chooses λ. A subclass defines `choose`."""
+    """How the statistician chooses λ. Subclass it and define `choose` to add your own.
+
+    Examples
+    --------
+    >>> class Fraction(sl.Policy):
+    ...     share: float = 0.1
+    ...     def choose(self, samples):
+    ...         return self.share * samples.lambda_max
+    >>> sl.Scenario(statistician={"policy": Fraction(share=0.3)}).statistician.policy.share
+    0.3
+    """
 
     role: ClassVar[str] = "policy"
     lasso_only: ClassVar[bool] = False
@@ -27,7 +37,18 @@ class Policy(Kind):
 
     @abstractmethod
     def choose(self, samples: Samples) -> float | Floats:
-        """One λ for all the samples, or one for each (B,)."""
+        """Choose λ.
+
+        Parameters
+        ----------
+        samples : Samples
+            A batch of B samples, which can fit paths and cross-validate.
+
+        Returns
+        -------
+        float or ndarray of shape (B,)
+            One λ for all the samples, or one for each.
+        """
 
     def require(self, n: int, p: int) -> None:
         """Raise an `InputError` if the rule is not defined for samples of this size."""

@@ -39,8 +39,6 @@ class Lie(Kind):
 
     Examples
     --------
-    >>> import numpy as np
-    >>> import strategiclasso as sl
     >>> class Round(sl.Lie):
     ...     def candidates(self, x, default):
     ...         return [np.floor(x), np.ceil(x)]

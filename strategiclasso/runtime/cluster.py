@@ -93,7 +93,6 @@ def cluster(address: str) -> Iterator[None]:
 
     Examples
     --------
-    >>> import strategiclasso as sl
     >>> with sl.cluster("tcp://127.0.0.1:8786"):  # doctest: +SKIP
     ...     result = sl.sweep("design1", {"world.n": [100, 200, 400]})
     """

@@ -5,7 +5,14 @@ from collections.abc import Iterable
 
 
 class InputError(ValueError):
-    """Input that cannot be used. Its message names the cause; commands print it and exit with 2."""
+    """Input that cannot be used. Its message names the cause; commands print it and exit with 2.
+
+    Examples
+    --------
+    >>> sl.Scenario(sead=1)
+    Traceback (most recent call last):
+    strategiclasso.runtime.errors.InputError: sead: unknown key; did you mean 'seed'?
+    """
 
 
 def nearest(name: str, known: Iterable[str]) -> str:

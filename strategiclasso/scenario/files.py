@@ -66,5 +66,4 @@ def read(path: Path) -> dict[str, Any]:
 
 def write(tables: dict[str, Any]) -> str:
     """The text of a TOML file."""
-
     return tomli_w.dumps(tables)

@@ -48,7 +48,19 @@ def _with_default[Table: BaseModel](table: Table, key: str, value: Kind) -> Tabl
 
 
 class Scenario(PlayOptions):
-    """One game. Every key has a default."""
+    """One game, frozen and validated. Every key has a default.
+
+    Parameters
+    ----------
+    **tables
+        The keys and tables of a scenario file, which `docs/scenarios.md` lists.
+
+    Examples
+    --------
+    >>> scenario = sl.Scenario(world={"n": 100, "beta": [1.0, 0.0]}, statistician={"policy": "cv"})
+    >>> scenario.replace({"world.n": 400}).world.n
+    400
+    """
 
     seed: Whole = Field(0, ge=0, lt=2**63)
     """The same seed gives the same numbers, on any number of workers."""
@@ -63,7 +75,6 @@ class Scenario(PlayOptions):
     users: list[GroupOptions] = Field([GroupOptions()], min_length=1, max_length=MOST_GROUPS)
 
     def __init__(self, /, **tables: Any) -> None:
-        """Takes the keys and tables of a scenario file, as in `Scenario(world={"n": 100})`."""
         with explained():
             super().__init__(**tables)
         self.validate_game()

@@ -14,7 +14,15 @@ from strategiclasso.strategies.behaviours.population import OTHER, Reported
 
 
 class Statistician(mesa.Agent):
-    """She refits on a fresh sample in every round, and turns reports into options."""
+    """The agent who refits on a fresh sample in every round. A `Model` makes her.
+
+    Examples
+    --------
+    >>> model = sl.Model("design1")
+    >>> model.step()
+    >>> model.statistician.coef.shape
+    (100,)
+    """
 
     experiment: Experiment
     """This round's sample size, procedure and feedback."""
@@ -60,10 +68,19 @@ class Statistician(mesa.Agent):
 
 
 class User(mesa.Agent):
-    """One user. Her group decides for her in one batched call.
+    """One user. A `Model` makes her, and her group decides for her in one batched call.
 
-    A subclass may define `step`, which is called in every round after the groups have revised
-    and may set `report`.
+    A subclass may define `step`, which is called in every round after the groups have revised.
+
+    Examples
+    --------
+    >>> class Boaster(sl.User):
+    ...     def step(self):
+    ...         self.report = 2 * self.attributes
+    >>> model = sl.Model("default", user_class=Boaster)
+    >>> model.step()
+    >>> model.users[0].lying
+    True
     """
 
     def __init__(self, model: mesa.Model, cohort: Cohort, row: int) -> None:

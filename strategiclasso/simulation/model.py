@@ -34,7 +34,23 @@ def _seed_from(rng: SeedLike | RNGLike | None) -> int:
 class Model(mesa.Model):
     """One play of a scenario's rounds. `step` plays one round, and `run_model` all the rest.
 
-    `replicate` picks one of the seed's independent plays. `user_class` is a subclass of `User`.
+    Parameters
+    ----------
+    scenario : Scenario, path or str
+        A scenario, its file, or the name of a bundled one.
+    rng : int or Generator, optional
+        Mesa's seed, in place of the scenario's. None takes a fresh one.
+    replicate : int
+        Which of the seed's independent plays this is.
+    user_class : type
+        A subclass of `User`.
+
+    Examples
+    --------
+    >>> model = sl.Model("default", rng=1)
+    >>> model.step()
+    >>> model.round, 0 <= model.deviation_rate <= 1
+    (1, True)
     """
 
     def __init__(

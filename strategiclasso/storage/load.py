@@ -26,9 +26,22 @@ def _read(folder: Path) -> Result:
 
 
 def load(folder: str | os.PathLike[str]) -> Any:
-    """The result that a command, or `.save()`, wrote to this folder.
+    """Open a result folder. It needs neither the scenario's table nor its Python objects.
 
-    It needs neither the scenario's table nor the Python objects that the scenario held.
+    Parameters
+    ----------
+    folder : path
+        Where a command, or `.save()`, wrote a result.
+
+    Returns
+    -------
+    Result
+        Of the class that was saved.
+
+    Examples
+    --------
+    >>> sl.load(sl.check("design1").save("checked")).verdict
+    'not_equilibrium'
     """
     folder = Path(folder).expanduser()
     if not (folder / MANIFEST).is_file():

@@ -179,7 +179,6 @@ class StoredTable:
         self.columns, self.others = columns, re.compile(others, re.DOTALL)
 
     def write(self, frame: pd.DataFrame) -> dict[str, Any]:
-
         columns = [
             [
                 name,
@@ -191,7 +190,6 @@ class StoredTable:
         return {"$columns": columns}
 
     def read(self, saved: Any) -> pd.DataFrame:
-
         check_keys(expect(saved, dict), ["$columns"])
         frame = pd.DataFrame(
             {

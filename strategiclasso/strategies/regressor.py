@@ -49,7 +49,6 @@ class PolicyRegressor(RegressorMixin, BaseEstimator):
 
     Examples
     --------
-    >>> import strategiclasso as sl
     >>> model = sl.PolicyRegressor("lasso", "fixed(value=0.5)").fit([[-1], [1]], [-2, 2])
     >>> model.coef_.round(6)
     array([1.5])

@@ -47,13 +47,11 @@ class Check(Result, GameVerdict):
     @property
     def table(self) -> pd.DataFrame:
         """A row for each group."""
-
         return pd.DataFrame([verdict_row(group) for group in self.groups])
 
     @property
     def lies(self) -> pd.DataFrame:
         """A row for each group and family: its held-out mean gain and standard error."""
-
         return pd.DataFrame(
             {"group": group.name, "lie": name, "gain": gain.mean, "se": gain.se}
             for group in self.groups
@@ -64,9 +62,26 @@ class Check(Result, GameVerdict):
 def check(
     scenario: Scenario | str | os.PathLike[str], *, fits: int | None = None, jobs: int | None = None
 ) -> Check:
-    """Bracket every group's regret, adding fits until the verdict is clear or the budget is spent.
+    """Say whether truth-telling is a Nash equilibrium, adding fits until the verdict is clear.
 
-    `fits` runs exactly that many under each prior instead. `jobs` defaults to all cores.
+    Parameters
+    ----------
+    scenario : Scenario, path or str
+        A scenario, its file, or the name of a bundled one.
+    fits : int, optional
+        Run exactly this many fits under each prior, not as many as the verdict needs.
+    jobs : int, optional
+        The number of workers; all cores by default.
+
+    Returns
+    -------
+    Check
+        `verdict`, and in `groups` each group's 95% bounds on its regret.
+
+    Examples
+    --------
+    >>> sl.check("design1").verdict
+    'not_equilibrium'
     """
     scenario = as_scenario(scenario)
     with parallel.workers(jobs):

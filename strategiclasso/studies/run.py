@@ -59,7 +59,6 @@ class Run(Result):
 def _play_once(
     schedule: Schedule, replicate: int, advance: progress.Advance = lambda rounds: None
 ) -> _Play:
-
     model = Model(schedule, replicate=replicate)
     try:
         while model.running:
@@ -112,7 +111,25 @@ def run(
 ) -> Run:
     """Play the rounds, then judge the statistician of the first round and of the last.
 
-    `replicates` and `trace` replace the scenario's keys of those names.
+    Parameters
+    ----------
+    scenario : Scenario, path or str
+        A scenario, its file, or the name of a bundled one.
+    replicates, trace : optional
+        Replace the scenario's keys of these names.
+    jobs : int, optional
+        The number of workers; all cores by default.
+
+    Returns
+    -------
+    Run
+        `verdict`, `ending`, and the DataFrames `rounds` and `traces`.
+
+    Examples
+    --------
+    >>> played = sl.run(sl.Scenario(rounds=3, world={"n": 30, "beta": [1.0, 0.0, 0.0]}))
+    >>> played.rounds["round"].unique().tolist()
+    [0, 1, 2]
     """
     scenario = as_scenario(scenario)
     given = {"replicates": replicates, "trace": trace}

@@ -43,7 +43,6 @@ class LieScore(Result):
     @property
     def table(self) -> pd.DataFrame:
         """Its figures as one row."""
-
         row = vars(self) | vars(self.interval)
         return pd.DataFrame([row]).drop(columns=["scenario", "interval"])
 
@@ -56,10 +55,31 @@ def score_lie(
     fits: int = 4000,
     jobs: int | None = None,
 ) -> LieScore:
-    """Score `lie`, a function from one user's vector of attributes to her report.
+    """Measure what users gain if all of them tell one fixed lie.
 
-    It is scored under the prior and the cost of `group`, the scenario's first by default. A
-    report that the scenario's `[reports]` refuses becomes the nearest that it accepts.
+    Parameters
+    ----------
+    scenario : Scenario, path or str
+        A scenario, its file, or the name of a bundled one.
+    lie : callable
+        From one user's vector of attributes to her report. A report that `[reports]` refuses
+        becomes the nearest that it accepts.
+    group : str, optional
+        Whose prior and cost apply; the first group's by default.
+    fits : int
+        The number of simulated fits.
+    jobs : int, optional
+        The number of workers; all cores by default.
+
+    Returns
+    -------
+    LieScore
+        The mean `gain` in units of loss, with its 95% `interval`.
+
+    Examples
+    --------
+    >>> sl.score_lie("design1", lambda x: x + 5).interval.upper < 0
+    True
     """
     if not callable(lie):
         raise InputError(

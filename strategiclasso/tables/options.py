@@ -42,7 +42,6 @@ class Frame:
 @functools.lru_cache(maxsize=1)
 def _design(source: Path | Frame, version: object, reading: str) -> Design:
     """Every copy of a scenario shares one design, until its file's `version` changes."""
-
     cells = source.data if isinstance(source, Frame) else source
     return encode(read_table(cells, Reading.model_validate_json(reading)))
 
@@ -101,12 +100,10 @@ class TableOptions(Reading):
 
     def build(self) -> TableWorld:
         """The world under the reference fit."""
-
         return reference_world(self.design, self.reference)
 
     def doubts(self) -> tuple[str, ...]:
         """The reasons why no game in this world can certify an equilibrium of the real table."""
-
         if self.reference == "flexible" or not cross_fit(self.design).nonlinear:
             return leaks(self.design)
         missed = (

@@ -76,7 +76,6 @@ def _degrees_of_freedom(z: Floats, persons: Ints) -> float:
 
 
 def _pattern(design: Design) -> Floats:
-
     crossed = cross_fit(design)
     return crossed.weight * (crossed.pattern - crossed.pattern.mean())
 

@@ -1,4 +1,4 @@
-"""The reference in three forms: a list for the terminal, a starter file and a manual page."""
+"""What a scenario may hold, as a list for the terminal and as a starter file."""
 
 import json
 import textwrap
@@ -24,20 +24,6 @@ _EXAMPLES = {
     "effort": "0.01",
 }
 
-_INTRODUCTION = """\
-# Scenario reference
-
-<!-- Generated from the classes: python -m strategiclasso.views.reference > docs/scenarios.md -->
-
-A scenario is a UTF-8 TOML file; `strategiclasso new my.toml` writes a commented one. It holds data
-only and never runs code. Every key has a default, and an unknown key is an error that suggests the
-nearest one. Numbers are finite and at most 1e30 in size.
-
-A choice among kinds is written as `"cv"`, as `{ kind = "fixed", value = 0.1 }` or as
-`"fixed(value=0.1)"`. `--set` and `Scenario.replace` take dotted keys: `world.n`,
-`statistician.policy.value`, `users.insiders.prior` for one group and `users.*.prior` for all.
-"""
-
 
 def catalogue() -> dict[str, dict[str, str]]:
     """The bundled scenarios and every kind, by topic, each with its line."""
@@ -60,12 +46,12 @@ def catalogue_page(topics: dict[str, dict[str, str]]) -> Page:
     return Page("What a scenario can name. Options are in docs/scenarios.md.", blocks)
 
 
-def _typed(value: Any) -> str:
+def typed(value: Any) -> str:
     """A default as it is typed in TOML."""
     if isinstance(value, Kind):
-        return _typed(value.label)
+        return typed(value.label)
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_typed, value))}]"
+        return f"[{', '.join(map(typed, value))}]"
     return json.dumps(value, ensure_ascii=False)
 
 
@@ -85,48 +71,8 @@ def starter() -> str:
             continue
         lines += ["", header] if header else []
         for key in reference.keys(options):
-            value = _EXAMPLES.get(key.name) if key.default is None else _typed(key.default)
+            value = _EXAMPLES.get(key.name) if key.default is None else typed(key.default)
             if value is not None:
                 off = "" if key.name in _STARTER_SETS.get(header, ()) else "# "
                 lines += ["", *_comment(key.meaning), f"{off}{key.name} = {value}"]
     return "\n".join(lines) + "\n"
-
-
-def _cell(text: str) -> str:
-    return text.replace("|", r"\|")
-
-
-def _default(key: reference.Key) -> str:
-    if key.required:
-        return "required"
-    return "" if key.default is None else f"`{_typed(key.default)}`"
-
-
-def _meaning(key: reference.Key) -> str:
-    return _cell(key.meaning + (f" ({', '.join(key.limits)})" if key.limits else ""))
-
-
-def markdown() -> str:
-    """The manual's reference page."""
-    lines = [_INTRODUCTION, "## Bundled scenarios", "", "| Name | What it shows |", "|---|---|"]
-    lines += [f"| `{name}` | {_cell(line)} |" for name, line in catalogue()["scenarios"].items()]
-    for header, options in reference.tables():
-        lines += ["", f"## `{header}`" if header else "## Top level", ""]
-        lines += ["| Key | Default | Meaning |", "|---|---|---|"]
-        lines += [
-            f"| `{k.name}` | {_default(k)} | {_meaning(k)} |" for k in reference.keys(options)
-        ]
-    for topic, role in reference.ROLES.items():
-        lines += ["", f"## Kinds: {topic}", "", "| Kind | Option | Default | Meaning |"]
-        lines += ["|---|---|---|---|"]
-        for name, kind in role.kinds().items():
-            units = "" if kind.unit_free else " Depends on the data's units."
-            lines.append(f"| `{name}` | | | {_cell(kind.summary())}{units} |")
-            lines += [
-                f"| | `{k.name}` | {_default(k)} | {_meaning(k)} |" for k in reference.keys(kind)
-            ]
-    return "\n".join(lines) + "\n"
-
-
-if __name__ == "__main__":
-    print(markdown(), end="")

@@ -81,7 +81,6 @@ class TerminalProgress(progress.Display):
 
     @contextmanager
     def _bar(self, label: str, total: int) -> Iterator[progress.Advance]:
-
         with Progress(
             console=self._console, transient=True, redirect_stdout=False, get_time=progress.clock
         ) as bars:

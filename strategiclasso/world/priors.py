@@ -27,12 +27,35 @@ _DRAWS_FOR_MOMENTS = 20_000
 
 
 class Prior(Kind):
-    """A belief about β. A prior of your own defines `draw`."""
+    """A belief about β. Subclass it and define `draw` to add your own.
+
+    Examples
+    --------
+    >>> class SignsOnly(sl.Prior):
+    ...     def draw(self, beta, rng, count):
+    ...         return np.sign(beta) * rng.exponential(size=(count, len(beta)))
+    >>> sl.Scenario(users={"prior": SignsOnly()}).users[0].prior.name
+    'SignsOnly'
+    """
 
     role: ClassVar[str] = "prior"
 
     def draw(self, beta: Floats, rng: np.random.Generator, count: int) -> Floats:
-        """`count` draws, one a row, from the belief of a user whose world has this `beta`."""
+        """Draw from the belief.
+
+        Parameters
+        ----------
+        beta : ndarray of shape (p,)
+            The world's true coefficients.
+        rng : Generator
+            The only source of randomness, so that results repeat.
+        count : int
+            The number of draws.
+
+        Returns
+        -------
+        ndarray of shape (count, p)
+        """
         raise InputError(f"the prior {self.name} should define draw(beta, rng, count)")
 
     def coefficients(self, world: World, rng: np.random.Generator, count: int) -> Floats:

@@ -9,9 +9,10 @@ import pytest
 from click.testing import CliRunner
 
 import strategiclasso as sl
+from docs.write_scenarios import markdown
 from strategiclasso.cli.commands import main
 from strategiclasso.scenario import reference
-from strategiclasso.views.reference import markdown, starter
+from strategiclasso.views.reference import starter
 
 
 def test_list_gives_everything_a_line():
@@ -41,7 +42,7 @@ def test_every_commented_key_of_the_starter_can_be_switched_on():
 
 
 def test_the_reference_page_is_that_of_the_classes():
-    """If it fails: python -m strategiclasso.views.reference > docs/scenarios.md"""
+    """If it fails: python docs/write_scenarios.py > docs/scenarios.md"""
     assert Path("docs/scenarios.md").read_text(encoding="utf-8") == markdown()
 
 

@@ -63,7 +63,6 @@ class _User:
 
     def along(self, start: Floats, ray: Floats, low: float, high: float) -> None:
         """Consider the reports start + t × ray, for t from `low` to `high`."""
-
         if low < high:
             best = minimize_scalar(lambda t: self.loss_of(start + t * ray), bounds=(low, high)).x
             for length in (low, high, best):
@@ -71,7 +70,6 @@ class _User:
 
     def descend(self, columns: Ints, unit: float) -> None:
         """Search from her report in these columns. `unit` is the size of the loss at stake."""
-
         limits, x, scale = self.problem.limits, self.x[columns], self.scale[columns]
         lower, upper = limits.lower[columns], limits.upper[columns]
         start, before = self.report, self.loss

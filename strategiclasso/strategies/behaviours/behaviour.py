@@ -86,12 +86,34 @@ class Turn:
 
 
 class Behaviour(Kind):
-    """How a group's users choose their reports. A behaviour of your own defines `revise`."""
+    """How a group's users choose their reports. Subclass it and define `revise` to add your own.
+
+    Examples
+    --------
+    >>> class Boast(sl.Behaviour):
+    ...     def revise(self, turn):
+    ...         return 2 * turn.x
+    >>> model = sl.Model(sl.Scenario(users={"behaviour": Boast(), "revise": 1.0}))
+    >>> model.step()
+    >>> model.users[0].lying
+    True
+    """
 
     role: ClassVar[str] = "behaviour"
 
     def revise(self, turn: Turn) -> Floats | Reported:
-        """The users' new reports, shaped like `turn.x`."""
+        """Choose reports.
+
+        Parameters
+        ----------
+        turn : Turn
+            The users who choose again in this round, and what they know.
+
+        Returns
+        -------
+        ndarray
+            Their new reports, shaped like `turn.x`; or what `turn.best_response()` returns.
+        """
         raise InputError(f"the behaviour {self.name} should define revise(turn)")
 
     def decide(self, turn: Turn) -> Reported:

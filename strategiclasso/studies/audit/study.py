@@ -153,15 +153,44 @@ def audit(
     jobs: int | None = None,
     **reading: Any,
 ) -> Audit:
-    """Play the game on a DataFrame or a file, whose column `target` the model predicts.
+    """Say who would gain by lying to a model of a table, and through which fields.
 
-    `estimator` is a built-in one, `lasso` by default, or a scikit-learn regressor or Pipeline with
-    affine predictions. One that is fitted is judged as it stands too; a `FrozenEstimator` only so.
-    `lock` lists fields that cannot be misreported, and `bounds` maps a number to its lowest and
-    highest report. `cost` is a quadratic cost, or a group's `cost` table. `changes` sets dotted
-    keys of the scenario. Other keywords are keys of `[world.table]`: `drop`, `private`, `person`,
-    `accept`, `skip_rows`, `categorical`, `numeric`, `missing`, `separator`, `decimal`, `header`,
-    `sheet` and `encoding`.
+    Parameters
+    ----------
+    table : DataFrame or path
+        A pandas, polars or other frame, or a file.
+    target : str
+        The column that the model predicts.
+    estimator : str or scikit-learn regressor, optional
+        `lasso` by default. A fitted model is also judged as it stands; a `FrozenEstimator` only so.
+    policy : str or Policy, optional
+        How λ is chosen; `cv` by default.
+    lock : list of str
+        Fields that cannot be misreported.
+    bounds : dict, optional
+        From a field to its lowest and highest report.
+    cost : float or dict, optional
+        A quadratic cost, or a group's `cost` table.
+    tolerance, seed : optional
+        As the scenario's keys of these names.
+    changes : dict, optional
+        Any other dotted keys of the scenario, with their values.
+    fits, jobs : int, optional
+        As for `check`.
+    **reading
+        Keys of `[world.table]`: `drop`, `private`, `person`, `accept`, `skip_rows`, `categorical`,
+        `numeric`, `missing`, `separator`, `decimal`, `header`, `sheet` and `encoding`.
+
+    Returns
+    -------
+    Audit
+        `verdict`, `passes_gate`, `observed`, and the DataFrames `table`, `fields` and `reports`.
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).uniform(size=300)
+    >>> sl.audit(pd.DataFrame({"x": x, "y": np.exp(5 * x)}), "y").verdict
+    'not_equilibrium'
     """
     if fits is not None:
         check_fits(fits)

@@ -120,10 +120,29 @@ def compare(
 ) -> Comparison:
     """Judge several statisticians on the same random draws, and recommend one.
 
-    A contender is a text such as `"cv"`, `"post_lasso:ebic"` or `"proxy:paper"`, a `Policy`, a
-    scikit-learn regressor, or a tuple of such parts; a dict gives them names. Without `policies`
-    the scenario's own statistician meets a usual field. `fits` runs exactly that many under each
-    prior. `rounds=False` and `curves=False` leave out the rounds and the curves along λ.
+    Parameters
+    ----------
+    scenario : Scenario, path or str
+        A scenario, its file, or the name of a bundled one.
+    policies : list or dict, optional
+        The contenders: texts such as `"cv"`, `"post_lasso:ebic"` or `"proxy:paper"`, policies,
+        scikit-learn regressors, or tuples of such parts. A dict gives them names. By default the
+        scenario's own statistician meets the usual alternatives.
+    rounds, curves : bool
+        Whether to play the rounds, and to trace regret along λ.
+    fits, jobs : int, optional
+        As for `check`.
+
+    Returns
+    -------
+    Comparison
+        `recommendation`, and the DataFrames `table`, `curves` and `rounds`.
+
+    Examples
+    --------
+    >>> compared = sl.compare("design1", ["paper", "ebic"], fits=200, rounds=False, curves=False)
+    >>> compared.recommendation.choice.name
+    'ebic'
     """
     scenario = as_scenario(scenario)
     check_fits(scenario.budget if fits is None else fits)

@@ -16,7 +16,6 @@ CLOSE = 0.15
 
 def printed() -> pd.DataFrame:
     """A row for each of the 81 cells: table, design, shift, n, p, truth and report."""
-
     with resources.files(__package__).joinpath("printed.csv").open() as file:
         return pd.read_csv(file)
 

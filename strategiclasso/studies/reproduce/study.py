@@ -89,11 +89,32 @@ def reproduce(
     changes: Mapping[str, Any] | None = None,
     jobs: int | None = None,
 ) -> Reproduction:
-    """Compute Tables 1 to 9 for these designs at every pair of `n` and `p`, the paper's by default.
+    """Compute Tables 1 to 9 of Caner and Eliaz's paper, and the verdict in each cell.
 
-    The new user is integrated out exactly, unless `one_user` draws one a repetition as the paper
-    did. `exponent` and `c2` replace the constants of equation 13. `changes` sets dotted keys in
-    every design, as in `{"seed": 1, "statistician.standardize": False}`.
+    Parameters
+    ----------
+    designs, n, p : int or list of int
+        The cells; the paper's by default.
+    repetitions : int
+        The fits in each cell.
+    one_user : bool
+        Draw one new user a repetition, as the paper did, and do not integrate her out exactly.
+    exponent, c2 : optional
+        Replace the constants of equation 13.
+    changes : dict, optional
+        Dotted keys to set in every design, as in `{"statistician.standardize": False}`.
+    jobs : int, optional
+        The number of workers; all cores by default.
+
+    Returns
+    -------
+    Reproduction
+        `agreement`, and the DataFrames `tables` and `regret`.
+
+    Examples
+    --------
+    >>> sl.reproduce(1, n=100, p=100, repetitions=100).tables["table"].tolist()
+    [1, 2, 3]
     """
     if not FEWEST_FITS <= repetitions <= MOST_REPETITIONS:
         raise InputError(

@@ -68,13 +68,11 @@ class Work:
 
 
 def _content(design: Design) -> str:
-
     return joblib.hash([design.known, design.y, design.persons, repr(design.fields)], "sha1")
 
 
 def _played(scenario: Scenario, fits: int | None) -> CellRows:
     """The last round's verdict and figures; the latter are means over the scenario's own plays."""
-
     played = run(scenario if fits is None else scenario.model_copy(update={"budget": fits}))
     last_rounds = played.rounds.groupby(["replicate", "group"]).tail(1)
     figures = last_rounds.groupby("group")[["deviation_rate", "lie_size", "loss"]].mean()

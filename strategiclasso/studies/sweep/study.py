@@ -94,11 +94,32 @@ def sweep(
     store: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
 ) -> Sweep:
-    """`check` each combination of `vary`, as in `{"world.n": [100, 200]}`; with `rounds`, `run`.
+    """Check a scenario at every point of a grid. A cell that fails is recorded, and the rest go on.
 
-    Replicate r adds r to the seed. Each finished cell is kept in the folder `store`, if one is
-    given, and is not computed again. A cell that fails is recorded, and the rest go on.
-    `fits` is as for `check`; with `rounds` it is the budget of each verdict.
+    Parameters
+    ----------
+    scenario : Scenario, path or str
+        A scenario, its file, or the name of a bundled one.
+    vary : dict
+        From each dotted key to its values.
+    replicates : int
+        How often each cell is computed. Replicate r adds r to the seed.
+    rounds : bool
+        Whether a cell is a `run`, not a `check`.
+    store : path, optional
+        A folder that keeps each finished cell, so that it is not computed again.
+    fits, jobs : int, optional
+        As for `check`. With `rounds`, `fits` is the budget of each verdict.
+
+    Returns
+    -------
+    Sweep
+        The DataFrames `table` and `failures`.
+
+    Examples
+    --------
+    >>> sl.sweep("design1", {"world.n": [100, 200]}, fits=100).table["verdict"].tolist()
+    ['not_equilibrium', 'not_equilibrium']
     """
     scenario = as_scenario(scenario)
     if fits is not None:

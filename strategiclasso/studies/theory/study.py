@@ -81,14 +81,37 @@ def theory(
     fits: int = FITS_TO_CERTIFY,
     jobs: int | None = None,
 ) -> Theory:
-    """Measure the `parts` of the paper's theory, with `fits` fits for each point.
+    """Measure the paper's theorems in a synthetic world.
 
-    `sizes` are the values of n, by default the scenario's and four doublings. `policies` choose
-    the Lasso's λ; by default they are the scenario's own, `paper` and two of `rate`. `lambdas` are
-    the fixed values of the part `lambda`, and `orders` the k of the part `moments`. `lies` are the
-    fixed lies of the part `split`, each a name such as `"add(amount=2)"` or a function of one
-    user's attributes; the first is also the lie of the quantity (8). Regret is that of `group`,
-    the scenario's first by default.
+    Parameters
+    ----------
+    scenario : Scenario, path or str
+        A scenario, its file, or the name of a bundled one.
+    parts : str or list of str
+        Any of `n`, `lambda`, `split`, `moments`, `conditions`, `worlds` and `worst`.
+    sizes : list of int, optional
+        The values of n; the scenario's and four doublings by default.
+    policies : list, optional
+        By default the scenario's own, `paper` and two of `rate`.
+    lambdas, orders : list, optional
+        The fixed λ of the part `lambda`, and the k of the part `moments`.
+    lies : list of str or callable, optional
+        The fixed lies of the part `split`, such as `"add(amount=2)"`. The first is also the lie of
+        the paper's quantity (8).
+    group : str, optional
+        Whose regret is measured; the first group's by default.
+    fits, jobs : int
+        The fits for each point, and the number of workers.
+
+    Returns
+    -------
+    Theory
+        `tables`, a DataFrame for each part.
+
+    Examples
+    --------
+    >>> list(sl.theory(parts="lambda", lambdas=[0.1, 1.0], fits=100).tables)
+    ['lambda']
     """
     scenario, asked = as_scenario(scenario), _chosen_parts(parts)
     if scenario.world.table is not None:

@@ -69,9 +69,24 @@ def app(
     browser: bool = True,
     jobs: int | None = None,
 ) -> None:
-    """Serve the dashboard until interrupted. Port 0 takes any free one.
+    """Serve the dashboard on this machine until interrupted.
 
-    `name` is the scenario's name in the list of scenarios.
+    Parameters
+    ----------
+    scenario : Scenario, path or str
+        A scenario, its file, or the name of a bundled one.
+    name : str, optional
+        The scenario's name on the page.
+    port : int
+        0 takes any free one.
+    browser : bool
+        Whether to open the page.
+    jobs : int, optional
+        The number of workers; all cores by default.
+
+    Examples
+    --------
+    >>> sl.app("arms_race", port=0)  # doctest: +SKIP
     """
     _require_extra()
     _require_no_notebook()
