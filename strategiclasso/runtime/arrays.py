@@ -1,4 +1,4 @@
-"""Names for the array types that pass between layers."""
+"""The array types that pass between layers, and the batches in which they are computed."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,10 @@ Bools = NDArray[np.bool_]
 
 IN_CACHE = 1 << 15
 """The numbers in a batch of rows that stays in the processor's cache."""
+
+# glibc hands freed memory back to the system, and faults it in again for the next batch, until it
+# has seen one block this large freed (mallopt(3), M_MMAP_THRESHOLD). The block is never touched.
+np.empty(31 << 20, np.uint8)
 
 
 def batches(count: int, p: int, numbers: int) -> list[slice]:

@@ -168,7 +168,7 @@ class Model(mesa.Model):
     @property
     def deviation_rate(self) -> float:
         """The share of all users whose report is not the truth."""
-        return np.count_nonzero(self.population.lie_size) / len(self.population)
+        return float(np.count_nonzero(self.population.lie_size) / len(self.population))
 
     @property
     def lie_size(self) -> float:
