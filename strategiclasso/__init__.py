@@ -5,6 +5,7 @@ Start with `check` for a verdict on a scenario, or with `audit` for one on a tab
 
 lazy from strategiclasso.estimation import Estimator, Policy
 lazy from strategiclasso.game.lies import Lie
+lazy from strategiclasso.game.motives import Motive
 lazy from strategiclasso.runtime.cluster import cluster
 lazy from strategiclasso.runtime.errors import InputError
 lazy from strategiclasso.scenario.scenario import Scenario
@@ -30,6 +31,7 @@ __all__ = [
     "InputError",
     "Lie",
     "Model",
+    "Motive",
     "Policy",
     "PolicyRegressor",
     "Prior",

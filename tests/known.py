@@ -124,3 +124,45 @@ CASES = [
     rare_large_noise,
     truthful,
 ]
+
+
+def _with_motive(wants, cost, lies=("free",), **world):
+    return sl.Scenario(
+        world={"n": 40, "beta": [1.0, -2.0, 0.5]} | world,
+        statistician={"estimator": "ols"},
+        users={"wants": wants, "cost": cost, "lies": list(lies)},
+    )
+
+
+def high():
+    """Σ E[v²] w_j² / 4c_j, since least squares is unbiased."""
+    cost = {"quadratic": {"x1": 0.5, "x2": 2.0, "x3": 1.0}}
+    return _with_motive("high(value=2, sd=1)", cost), 5 * (1 / 2 + 4 / 8 + 0.25 / 4)
+
+
+def low():
+    """The same sum, in the attributes whose gain w² / 4c exceeds their fixed cost."""
+    return _with_motive("low", {"quadratic": 0.5, "fixed": 0.3}), (0.5 - 0.3) + (2 - 0.3)
+
+
+def bias():
+    """E[b²] ‖w‖⁴ / (w'Mw + c‖w‖²), which is E[b²] ‖w‖² / (c + ‖w‖²) for a known model.
+
+    Least squares has M = ww' + s I and G = s I, with s = 1 / (n − p − 2).
+    """
+    s, w = 1 / 35, np.array([1.0, -2.0, 0.5])
+    inverse = np.linalg.inv(np.outer(w, w) + (s + 3) * np.eye(3))
+    regret = 1.25 * w @ inverse @ w + s**2 * np.trace(inverse)
+    return _with_motive("bias(amount=1, sd=0.5)", {"quadratic": 3.0}), regret
+
+
+def privacy():
+    """Without noise, she hides x if x² is below the price of disclosing it: E(0.5 − x²)⁺."""
+    edge = np.sqrt(0.5)
+    inside = 2 * stats.norm.cdf(edge) - 1
+    regret = 0.5 * inside - (inside - 2 * edge * stats.norm.pdf(edge))
+    world = {"beta": [1.0], "noise": "normal(sd=0)"}
+    return _with_motive("accuracy", {"disclosure": 0.5}, ["hide"], **world), regret
+
+
+MOTIVES = [high, low, bias, privacy]

@@ -35,16 +35,29 @@ def _bounds(settings: tuple[str, ...]) -> dict[str, list[float | None]]:
     return bounds
 
 
-def _cost(text: str | None) -> dict[str, float] | None:
-    if text is None:
-        return None
-    try:
-        terms = (term.rpartition("=") for term in text.split(",") if "=" in text)
-        return {key.strip(): float(value) for key, _, value in terms} or {"quadratic": float(text)}
-    except ValueError:
-        raise InputError(
-            f"--cost takes a number, or quadratic=0.5,absolute=0.1 (got '{text}')"
-        ) from None
+def _pairs(texts: tuple[str, ...], option: str, example: str) -> dict[str, Any]:
+    """`NAME=VALUE`, separated by commas or in repeated options."""
+    pairs: dict[str, Any] = {}
+    for term in (term for row in csv.reader(texts, skipinitialspace=True) for term in row):
+        name, _, value = (part.strip() for part in term.rpartition("="))
+        if not (name and value):
+            raise InputError(f"{option} takes NAME=VALUE, as in {example} (got '{term}')")
+        if pairs.setdefault(name, parse_value(value)) != parse_value(value):
+            raise InputError(f"{option} gives '{name}' two values; leave one of them out")
+    return pairs
+
+
+def _cost(texts: tuple[str, ...]) -> dict[str, Any] | None:
+    named = tuple(text if "=" in text else f"quadratic={text}" for text in texts)
+    cost: dict[str, Any] = {}
+    for key, price in _pairs(named, "--cost", "quadratic=0.5 or fixed.smoker=5000").items():
+        term, _, field = key.partition(".")
+        if isinstance(price, str):
+            raise InputError(f"--cost takes numbers, as in 0.5 or fixed.age=50 (got '{price}')")
+        if term in cost and not (field and isinstance(cost[term], dict)):
+            raise InputError(f"--cost gives '{term}' both for all fields and by field")
+        cost[term] = cost.get(term, {}) | {field: price} if field else price
+    return cost or None
 
 
 def _tolerance(text: str | None) -> Any:
@@ -54,7 +67,9 @@ def _tolerance(text: str | None) -> Any:
 @click.command("audit")
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--target", required=True, metavar="COLUMN", help="What the model predicts.")
-@click.option("--estimator", help="What it fits.  [default: lasso]")
+@click.option(
+    "--estimator", help="What it fits, such as ols, logistic or boosting.  [default: lasso]"
+)
 @click.option("--policy", help="How it chooses λ.  [default: cv]")
 @_columns("--lock", "Fields that are verified, so cannot be misreported.")
 @_columns("--drop", "Columns that nobody knows before the outcome.")
@@ -75,11 +90,28 @@ def _tolerance(text: str | None) -> Any:
     help="A number's lowest and highest report.  [default: its observed range]",
 )
 @click.option(
-    "--cost",
-    metavar="C",
-    help="What a lie of one standard deviation costs, in squared units of the target; or "
-    "quadratic=C2,absolute=C1.",
+    "--wants",
+    metavar="MOTIVE",
+    help="What users want: accuracy, high, low, or as in 'bias(amount=2)'.  [default: accuracy]",
 )
+@click.option(
+    "--cost",
+    multiple=True,
+    metavar="C",
+    help="What a lie of one standard deviation costs, in units of loss. Or terms such as "
+    "quadratic=0.5, absolute=2, fixed.smoker=5000 and disclosure=10. May be repeated.",
+)
+@click.option(
+    "--direction",
+    "directions",
+    multiple=True,
+    metavar="COLUMN=up|down",
+    help="A field that can be misreported one way only.",
+)
+@click.option(
+    "--prices", multiple=True, metavar="COLUMN=PRICE,...", help="What verifying a field costs."
+)
+@click.option("--spend", type=float, metavar="AMOUNT", help="The most to spend on verifying.")
 @click.option(
     "--tolerance",
     metavar="T",
@@ -102,6 +134,8 @@ def command(common: Common, file: Path, gate: bool, **options: Any) -> None:
     """
     options["tolerance"] = _tolerance(options["tolerance"])
     options |= {"bounds": _bounds(options["bounds"]), "cost": _cost(options["cost"])}
+    options["directions"] = _pairs(options["directions"], "--direction", "age=up")
+    options["prices"] = _pairs(options["prices"], "--prices", "smoker=40,bmi=15")
     result = common.carry_out("audit", lambda: sl.audit(file, changes=common.changes, **options))
     if gate and not result.passes_gate:
         raise SystemExit(1)

@@ -14,6 +14,7 @@ import click
 from strategiclasso.runtime.errors import InputError
 lazy from strategiclasso.runtime import parallel, progress
 lazy from strategiclasso.runtime.cluster import cluster
+lazy from strategiclasso.runtime.progress_bars import TerminalProgress
 lazy from strategiclasso.runtime.syntax import parse_value
 lazy from strategiclasso.scenario import keys
 lazy from strategiclasso.scenario.scenario import Scenario
@@ -137,7 +138,7 @@ class Common:
         self, command: str, compute: Callable[[Path], Outcome]
     ) -> Outcome:
         """As `carry_out`, for work that needs to know the folder that its result will go to."""
-        display = terminal.TerminalProgress()
+        display = TerminalProgress()
         with nullcontext(self.out) if self.out else _new_folder(command) as folder:
             present.check_folder(command, folder, self.inputs)
             engine = nullcontext() if self.scheduler is None else cluster(self.scheduler)

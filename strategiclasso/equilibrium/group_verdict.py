@@ -6,7 +6,8 @@ from typing import Literal
 import numpy as np
 
 from strategiclasso.equilibrium.regret import UNION, Bracket
-from strategiclasso.equilibrium.validity import validity
+from strategiclasso.equilibrium.user_types import UserType, user_types
+from strategiclasso.equilibrium.validity import ONLY_SEARCHED, validity
 from strategiclasso.game.game import Game
 from strategiclasso.game.tolerance import is_estimated, threshold_of
 from strategiclasso.response.estimate import Estimate, Interval
@@ -34,17 +35,24 @@ class Example:
 
 @dataclass(frozen=True)
 class GroupVerdict:
-    """One group's incentives. Losses and gains are in squared units of the outcome."""
+    """One group's incentives. Losses and gains are in the units of its motive's loss."""
 
     name: str
     prior: str
+    wants: str
     verdict: Verdict
     fits: int
     stake: float
     threshold: float
     """The tolerance, in units of loss."""
     truthful_loss: Estimate
+    squared_error: Estimate
+    """The mean squared distance of honest users' predictions from their ideals."""
+    error_after_lying: Estimate | None
+    """The same once they tell the best lie. None in results of format 1."""
+    ideal_variance: float
     regret: Interval
+    """The upper bound is infinite where a search is all that there is."""
     approximate: bool
     """Whether the upper bound lacks the moments or the fits that its interval assumes.
     Such a bound certifies nothing."""
@@ -62,13 +70,15 @@ class GroupVerdict:
     lam: float
     size: float
     unconverged: int
+    types: tuple[UserType, ...] = ()
+    """Each type of user, where there are few."""
     doubts: tuple[str, ...] = ()
     """Why the verdict cannot be `equilibrium`, however low the upper bound, in whole sentences."""
 
     @decision
     def worse_than_constant(self) -> bool:
-        """Whether predicting one number for everybody would lose less."""
-        return self.truthful_loss.mean > self.stake
+        """Whether predicting one number for everybody would be more accurate."""
+        return self.squared_error.mean > self.ideal_variance
 
     @decision
     def useful(self) -> bool:
@@ -81,7 +91,7 @@ def example(evidence: Bracket, user: int, gain: float) -> Example:
     limits, users, move = evidence.split.limits, evidence.users, evidence.moves[user]
     truth, fields = users.x[user], limits.world.fields
     report = limits.reports(truth[None], move[None])[0]
-    expected = evidence.split.held_out.explain(limits.world, users, user, move)
+    expected = evidence.split.held_out.explain(limits, users, user, move)
     return Example(
         truth={field.name: field.told(truth) for field in fields},
         report={field.name: field.told(report) for field in fields},
@@ -113,7 +123,7 @@ def read_bracket(
     """
     world, split, users = game.world, evidence.split, evidence.users
     group = split.rule.group
-    stake = group.prior.stake(world)
+    stake, variance = group.stake(world), group.prior.ideal_variance(world)
     loss, margin = evidence.truthful_loss.mean, evidence.truthful_loss.margin(loss_risk / 2)
     least, threshold, most = (
         threshold_of(game.tolerance, stake, each) for each in (loss - margin, loss, loss + margin)
@@ -126,15 +136,23 @@ def read_bracket(
         verdict = "not_equilibrium"
     elif regret.upper <= least and certifiable and valid.holds and not game.doubts:
         verdict = "equilibrium"
-    gains = split.gains(users, evidence.moves)
+    gains, doubts = split.gains(users, evidence.moves), game.doubts + valid.doubts
+    unlisted = not np.isfinite(evidence.ceiling.blocks).all()
+    if verdict == "undecided" and regret.upper > least and (unlisted or np.isinf(regret.upper)):
+        doubts += (ONLY_SEARCHED,)
+    negligible = threshold * (variance / stake if stake else 1.0)  # as a variance of predictions
     return GroupVerdict(
         name=group.name,
         prior=group.prior.label,
+        wants=group.wants.label,
         verdict=verdict,
         fits=fits.count,
         stake=stake,
         threshold=threshold,
         truthful_loss=evidence.truthful_loss,
+        squared_error=evidence.squared_error,
+        error_after_lying=evidence.error_after_lying,
+        ideal_variance=variance,
         regret=regret,
         approximate=not valid.holds,
         lies={name: gain for name, gain in evidence.gains.items() if name != UNION},
@@ -142,9 +160,10 @@ def read_bracket(
         gain=evidence.gains[evidence.best],
         share_gaining=float(np.average(gains > threshold, weights=users.weights)),
         example=_median_gainer(evidence, gains, threshold),
-        uninformative=bool(stake == 0 or fits.prediction_variance(world) <= threshold),
+        uninformative=bool(stake == 0 or fits.prediction_variance(world) <= negligible),
         lam=fits.lam / fits.weight,
         size=fits.size / fits.weight,
         unconverged=round(fits.unconverged * fits.count),
-        doubts=game.doubts + valid.doubts,
+        types=user_types(evidence, bounded_above=certifiable and valid.holds and not game.doubts),
+        doubts=doubts,
     )

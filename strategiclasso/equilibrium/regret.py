@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from strategiclasso.equilibrium.validity import RARE_SIGHTINGS
+from strategiclasso.equilibrium.validity import RARE_SIGHTINGS, fits_for_rare
 from strategiclasso.game.game import Game, Group
 from strategiclasso.game.limits import Limits
 from strategiclasso.game.users import Users
@@ -21,7 +21,7 @@ from strategiclasso.response.expected_loss import ExpectedLoss, pool
 from strategiclasso.response.held_out import SplitSample
 from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Floats
-from strategiclasso.runtime.seeds import Seed, stream
+from strategiclasso.runtime.seeds import Seed
 from strategiclasso.world import World
 
 BATCHES = 8
@@ -30,12 +30,15 @@ BATCHES = 8
 UNION = "union"
 """The name of the lie for which each user picks among the families."""
 
-_USERS_OWN_COST = 512
+_USERS_OWN_COST, _USERS_ASKING_MODELS = 512, 128
 _FEWEST_USERS, _NUMBERS_A_TURN, _MOST_USER_NUMBERS = 2048, 250_000, 4_000_000
 
 
-def users_for(fits: int, p: int, group: Group) -> int:
+def users_for(blocks: Sequence[ExpectedLoss], p: int, group: Group, times: int = 1) -> int:
     """How many users to draw, so that their sampling error shrinks with that of the fits."""
+    fits = times * sum(block.count for block in blocks)
+    if blocks[0].asks_models:
+        return int(np.clip(fits, _USERS_ASKING_MODELS, _USERS_OWN_COST))
     if group.cost.function is not None:
         return _USERS_OWN_COST
     return max(min(2 * fits, _MOST_USER_NUMBERS // p), _FEWEST_USERS)
@@ -47,12 +50,16 @@ class Bracket:
 
     regret: Interval
     truthful_loss: Estimate
+    """Under the group's motive, with what the truth costs."""
+    squared_error: Estimate
+    error_after_lying: Estimate
+    """The predictions' squared error once users tell the best lie."""
     gains: dict[str, Estimate]
     """Held-out mean gains by family and, where there are several, of their `UNION`."""
     best: str
     """The key in `gains` that gave the lower bound."""
     ceiling: Estimate
-    """The batches' own optima."""
+    """The batches' own optima. They are infinite where reports are searched and not listed."""
     basis: Users
     """The users over whom those optima are averaged."""
     split: SplitSample
@@ -61,11 +68,15 @@ class Bracket:
     """The users' moves under the best lie."""
 
 
-def optimum(loss: ExpectedLoss, users: Users, limits: Limits, group: Group) -> float:
-    """A bound on the users' mean gain, if this were exactly their expected loss."""
+def ceilings(loss: ExpectedLoss, users: Users, limits: Limits, group: Group) -> Floats:
+    """A bound on each user's gain, if this were exactly her expected loss. It may be infinite."""
     problem = loss.problem(users, limits, group.cost)
-    ceilings = [problem.ceiling(lie) for lie in group.without_dominated_lies().lies]
-    return float(users.weights @ np.max(ceilings, axis=0))
+    return functools.reduce(np.maximum, map(problem.ceiling, group.without_dominated_lies().lies))
+
+
+def optimum(loss: ExpectedLoss, users: Users, limits: Limits, group: Group) -> float:
+    """The users' mean of `ceilings`."""
+    return float(users.weights @ ceilings(loss, users, limits, group))
 
 
 def _ceiling(
@@ -79,7 +90,9 @@ def _ceiling(
     def of_batch(batch: int) -> float:
         users = everyone
         if not users.exact:
-            users = Users.population(game.world, count, (*seed, "batch", batch), one_of=BATCHES)
+            users = Users.population(
+                game.world, count, (*seed, "batch", batch), group.wants, one_of=BATCHES
+            )
         return optimum(pool(blocks[batch::BATCHES]), users, game.limits, group)
 
     return Estimate.of(list(parallel.locally(of_batch, range(BATCHES))))
@@ -100,12 +113,12 @@ def _held_out_gains(
 
     Many users are taken in turns, so that memory does not grow with their number.
     """
-    world = split.limits.world
+    world, motive = split.limits.world, split.rule.group.wants
     a_turn = max(_FEWEST_USERS, _NUMBERS_A_TURN // world.p)
     turns = 2 ** int(np.log2(np.clip(count / a_turn, 1, len(split.scoring) // 2)))
     values: dict[str, list[float]] = {}
     for turn in range(turns):
-        users = Users.population(world, count, (*seed, "users", turn), one_of=turns)
+        users = Users.population(world, count, (*seed, "users", turn), motive, one_of=turns)
         moves = _moves_by_family(split, users)
         part = split if users.exact else replace(split, scoring=split.scoring[turn::turns])
         gains = parallel.locally(functools.partial(part.mean_gain, users), moves.values())
@@ -116,21 +129,23 @@ def _held_out_gains(
     return {name: Estimate.of(each) for name, each in values.items()}, users, moves
 
 
-def _rare_users_seen(world: World, count: int) -> bool:
-    """Whether `count` users should show each rare value, and each attribute's far tail."""
-    users = world.new_users
-    if users.width is not None:  # rows of a finite population are no rarer than their sample shows
-        return True
-    return count * (users.rarest if users.fourth_moment else 0.5 / world.p) >= RARE_SIGHTINGS
+def _rare_users_seen(world: World, group: Group, count: int) -> bool:
+    """Whether `count` users should show each rare value or taste, and each attribute's far tail."""
+    users, rarest = world.new_users, 1.0
+    if users.width is None:  # rows of a finite population are no rarer than their sample shows
+        rarest = users.rarest if users.fourth_moment else 0.5 / world.p
+    return count * min(rarest, group.wants.rarest) >= RARE_SIGHTINGS
 
 
-def _with_truth_cost(loss: Estimate, game: Game, group: Group, count: int, seed: Seed) -> Estimate:
-    """The truthful loss plus what a cost function charges for the truth."""
-    if group.cost.function is None:
-        return loss
-    users = Users.of(game.world, *game.world.weighted_users(stream(*seed, "truth"), count))
-    paid = [part.weights @ group.cost.of_truth(part.x) for _, part in users.parts(len(loss.blocks))]
-    return Estimate.of(np.add(loss.blocks, paid))
+def truthful_loss(blocks: Sequence[ExpectedLoss], game: Game, group: Group, seed: Seed) -> Estimate:
+    """What honest users lose by their predictions, and pay for what they disclose."""
+    losses = [block.truthful_loss(game.limits, group.wants) for block in blocks]
+    if not (group.cost.function or group.cost.disclosure):
+        return Estimate.of(losses)
+    users = Users.population(game.world, _FEWEST_USERS, (*seed, "truth"))
+    parts = [users] * len(blocks) if users.exact else [part for _, part in users.parts(len(blocks))]
+    paid = {part: part.weights @ group.cost.of_truth(part.x, game.limits) for part in set(parts)}
+    return Estimate.of(np.add(losses, [paid[part] for part in parts]))
 
 
 def bracket(
@@ -138,32 +153,35 @@ def bracket(
 ) -> Bracket:
     """Bounds on the group's regret that fail together with a chance of at most `risk`."""
     limits, split = game.limits, SplitSample.of(blocks, len(blocks) // 2, group, game.limits, seed)
-    count = users_for(sum(block.count for block in blocks), game.world.p, group)
+    count = users_for(blocks, game.world.p, group)
     gains, users, moves = _held_out_gains(split, count, seed)
-    linear = [i for i, lie in enumerate(group.lies) if blocks[0].is_linear(lie, limits, group.cost)]
-    basis = Users.basis(game.world) if linear else users
+    scored = {name: (users, each) for name, each in moves.items()}
+    linear = [i for i, lie in enumerate(group.lies) if blocks[0].is_linear(lie, limits, group)]
+    basis = Users.basis(game.world, group.wants) if linear else users
     for index, response in zip(linear, split.rule.responses(basis, limits, linear), strict=True):
-        gains[group.lies[index].name] = split.mean_gain(basis, response.moves)
+        scored[name := group.lies[index].name] = basis, response.moves
+        gains[name] = split.mean_gain(*scored[name])
     lower_bounds = {
         name: gain.mean - gain.margin(risk / 2 / len(gains)) for name, gain in gains.items()
     }
     best = max(lower_bounds, key=lambda name: (max(lower_bounds[name], 0.0), gains[name].mean))
 
-    loss = Estimate.of([block.truthful_loss for block in blocks])
-    count = max(count, _FEWEST_USERS)  # a ceiling needs no search, even under a cost function
+    loss, asks = truthful_loss(blocks, game, group, seed), blocks[0].asks_models
+    if not asks:
+        count = max(count, _FEWEST_USERS)  # a ceiling needs no search, even under a cost function
     ceiling = _ceiling(blocks, basis, game, group, count, seed)
-    upper_bounds = [ceiling]
-    if not basis.exact:
-        # What truthful users lose also bounds regret, with less error from sampling them.
-        lost = _with_truth_cost(loss, game, group, count, seed)
-        upper_bounds = [ceiling, lost] if _rare_users_seen(game.world, count) else [lost]
+    seen = basis.exact or _rare_users_seen(game.world, group, count)
+    seen &= not asks or sum(block.kept for block in blocks) >= fits_for_rare(game, group)
+    upper_bounds = [ceiling] if seen and np.isfinite(ceiling.blocks).all() else []
+    if group.wants.never_negative and (asks or not basis.exact):
+        upper_bounds.append(loss)  # it also bounds regret, with less error from sampling users
     lower = max(lower_bounds[best], 0.0)
-    upper = max(
-        min(each.mean + each.margin(risk / 2 / len(upper_bounds)) for each in upper_bounds), lower
-    )
+    uppers = (each.mean + each.margin(risk / 2 / len(upper_bounds)) for each in upper_bounds)
     return Bracket(
-        regret=Interval(lower, upper),
+        regret=Interval(lower, max(min(uppers, default=np.inf), lower)),
         truthful_loss=loss,
+        squared_error=Estimate.of([block.squared_error for block in blocks]),
+        error_after_lying=split.squared_error(*scored[best]),
         gains=gains,
         best=best,
         ceiling=ceiling,

@@ -48,7 +48,7 @@ def _amplifies(experiment: Experiment, prior: Prior, intercept: bool) -> bool:
 def too_few_spare_rows(experiment: Experiment, prior: Prior) -> int | None:
     """m, if it leaves the loss of this fitter without a variance; otherwise None."""
     world, n = experiment.world, experiment.n
-    if experiment.finite:  # finitely many samples, so a bounded error
+    if experiment.finite or not experiment.is_linear:  # a bounded error, or no least squares
         return None
     for spare, intercept in sorted((abs(n - each - world.p), each) for each in (False, True)):
         possible = spare < ROWS_FOR_A_VARIANCE and n > intercept

@@ -26,6 +26,12 @@ HEAVY_LOSSES = (
 )
 """The one doubt that more fits can lift, by reaching the end of that tail."""
 
+ONLY_SEARCHED = (
+    "Lying can be shown to pay here, but not ruled out: the best report is searched for, and a "
+    "search proves nothing about those that it missed. A certificate needs so few possible reports "
+    "that all can be tried or, where users want accuracy, a truthful loss within the tolerance."
+)
+
 _TOO_RARE = (
     "The noise, the attributes or the prior has a value so rare that even "
     f"{MOST_FITS:,} fits would seldom draw it."
@@ -90,6 +96,8 @@ def validity(fits: ExpectedLoss, game: Game, group: Group, threshold: float) -> 
     elif fits.count >= _FITS_FOR_A_SHAPE and pareto.is_heavy(fits.largest):
         # Among finitely many rows the tail ends, as at the samples that lack a small category.
         unseen = _UNSEEN_FITS * float(fits.largest[-1]) / fits.count
+        if variance := group.prior.ideal_variance(game.world):
+            unseen *= group.stake(game.world) / variance  # from squared error to units of loss
         ends = game.experiment.finite and group.prior.light_tailed
         if unseen <= threshold * (1.0 if ends else _ROUNDING):
             allowance = unseen

@@ -12,10 +12,15 @@ import numpy as np
 
 from strategiclasso.equilibrium.group_verdict import GroupVerdict, Verdict, read_bracket
 from strategiclasso.equilibrium.regret import BATCHES, Bracket, bracket, optimum
-from strategiclasso.equilibrium.validity import HEAVY_LOSSES, MOST_FITS, fits_for_rare
+from strategiclasso.equilibrium.validity import (
+    HEAVY_LOSSES,
+    MOST_FITS,
+    ONLY_SEARCHED,
+    fits_for_rare,
+)
 from strategiclasso.game.game import Game, Group
 from strategiclasso.game.tolerance import Tolerance, is_estimated
-from strategiclasso.response.blocks import blocks_for, simulate
+from strategiclasso.response.blocks import blocks_for, is_quadratic, simulate
 from strategiclasso.response.estimate import RISK
 from strategiclasso.response.expected_loss import ExpectedLoss, pool
 from strategiclasso.runtime import progress
@@ -25,6 +30,10 @@ from strategiclasso.runtime.seeds import Seed
 
 FEWEST_FITS = 32
 FITS_TO_CERTIFY = 2000
+FITS_OF_A_SLOW_MODEL = 64
+"""The most that a model which is not affine gets, unless a certificate is in reach."""
+_FEWEST_BLOCKS = 2 * BATCHES
+_IN_REACH = 1.25  # times the threshold: an upper bound that more fits may bring below it
 _RISK_ON_THE_LOSS = 0.2  # the share of the risk, where the tolerance is a share of the loss
 _A_FRESH_LOOK = 16  # times the fits: an interval a quarter as wide
 
@@ -77,7 +86,10 @@ def _looks(game: Game, budget: int) -> list[int]:
     rare = max(fits_for_rare(game, group) for group in game.groups)
     first = max(FITS_TO_CERTIFY, rare if rare <= budget else 0)
     looks = [first * 2**k for k in range(32) if first * 2**k * 1.25 <= budget]
-    return [*looks, budget]
+    if game.experiment.fitter.is_affine:
+        return [*looks, budget]
+    early = [look for look in (_FEWEST_BLOCKS, FITS_OF_A_SLOW_MODEL) if look < budget]
+    return [*early, min(first, budget)]
 
 
 def assess(
@@ -106,9 +118,21 @@ def _is_barred(found: GroupVerdict) -> bool:
     return any(doubt != HEAVY_LOSSES for doubt in found.doubts)
 
 
-def _is_open(found: GroupVerdict) -> bool:
+def _certificate_in_reach(found: GroupVerdict) -> bool:
+    doubts = set(found.doubts) - {HEAVY_LOSSES}
+    if found.truthful_loss.mean < found.threshold:
+        doubts.discard(ONLY_SEARCHED)
+    return not doubts and found.regret.upper <= _IN_REACH * found.threshold
+
+
+def _is_open(found: GroupVerdict, game: Game) -> bool:
     """Whether more fits could change the verdict. If barred, only a lie that pays would."""
     within = found.regret.upper <= found.threshold
+    if not game.experiment.fitter.is_affine:
+        refutable = (
+            found.fits < FITS_OF_A_SLOW_MODEL and found.gain.interval.upper > found.threshold
+        )
+        return found.verdict == "undecided" and (refutable or _certificate_in_reach(found))
     return found.verdict == "undecided" and not (_is_barred(found) and within)
 
 
@@ -129,10 +153,13 @@ def _fits_needed(found: GroupVerdict, evidence: Bracket, game: Game) -> int | No
     """
     group, threshold = evidence.split.rule.group, found.threshold
     pooled = pool([evidence.split.rule.loss, evidence.split.held_out])
+    if pooled.asks_models or not np.isfinite(evidence.ceiling.blocks).all():
+        certifying = found.fits < FITS_TO_CERTIFY and _certificate_in_reach(found)
+        return FITS_TO_CERTIFY if certifying else None
     ceiling = evidence.ceiling.mean
     on_all_fits = optimum(pooled, evidence.basis, game.limits, group)
     limit = on_all_fits - max(ceiling - on_all_fits, 0.0) / (BATCHES - 1)
-    loose = any(pooled.is_searched(lie, game.limits, group.cost) for lie in group.lies)
+    loose = any(pooled.is_searched(lie, game.limits, group) for lie in group.lies)
     gain = found.gain.mean
     best_gain = gain if loose else max(gain, limit)
     below, above = max(gain - found.regret.lower, 0.0), max(found.regret.upper - ceiling, 0.0)
@@ -163,22 +190,23 @@ def judgements(
     check_fits(budget if fits is None else fits)
     looks = _looks(game, budget) if fits is None else [fits]
     risk = RISK / len(looks) / len(game.groups)
-    priors = [group.prior for group in game.groups]
-    shares = [priors.index(prior) for prior in priors]  # groups with equal priors share their fits
+    beliefs = [(g.prior, is_quadratic(game.experiment, g.wants)) for g in game.groups]
+    shares = [beliefs.index(each) for each in beliefs]  # groups with equal priors share their fits
     incentives = [group.incentives for group in game.groups]
     blocks: dict[int, list[ExpectedLoss]] = {}
     results: dict[int, tuple[GroupVerdict, Bracket]] = {}
-    pending = list(range(len(priors)))
+    pending = list(range(len(shares)))
     for look, (before, total) in enumerate(zip([0, *looks], looks, strict=False)):
         needed = sorted({shares[index] for index in pending})
         with progress.task(f"Fits up to {total:,}", (total - before) * len(needed)) as advance:
             for index in needed:
                 blocks[index] = simulate(
                     game.experiment,
-                    priors[index],
+                    game.groups[index].prior,
                     total - before,
-                    blocks_for(game.world.p),
+                    min(blocks_for(game.world.p), looks[0]),
                     (game.seed, "fits", look),
+                    motive=game.groups[index].wants,
                     onto=blocks.get(index, ()),
                     advance=advance,
                 )
@@ -189,7 +217,7 @@ def judgements(
                 else:
                     results[index] = replace(results[twin][0], name=group.name), results[twin][1]
         findings = [found for found, _ in results.values()]
-        undecided = [index for index in pending if _is_open(findings[index])]
+        undecided = [index for index in pending if _is_open(findings[index], game)]
         pending = pending if in_step else undecided
         verdict, wanted = overall(findings), None
         if verdict == "undecided" and (in_step or total == looks[-1]):

@@ -1,6 +1,6 @@
 """The statistician's side: the Lasso solver, estimators, and policies that choose λ."""
 
-from strategiclasso.estimation import lasso, policies, ridge  # noqa: F401  (registers the kinds)
+from strategiclasso.estimation import boosting, lasso, logistic, policies, ridge  # noqa: F401
 from strategiclasso.estimation.collinearity import collinear_columns
 from strategiclasso.estimation.estimator import Estimator, Samples
 from strategiclasso.estimation.fits import Fits, Fitter, Path

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,9 +15,11 @@ from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Kind
 
+Outcome = Literal["number", "positive", "binary"]
+
 
 class Estimator(Kind):
-    """How the statistician fits her model. For your own, pass a scikit-learn regressor instead.
+    """How the statistician fits her model. For your own, pass a scikit-learn model instead.
 
     One with a λ defines `lambda_max`, `path` and `cross_validate`; one without defines `fit`.
 
@@ -39,6 +41,20 @@ class Estimator(Kind):
     def learns(self) -> bool:
         """Whether its fit depends on the sample; that of a frozen model does not."""
         return True
+
+    @property
+    def is_affine(self) -> bool:
+        """Whether its predictions are an intercept plus a weighted sum of the attributes."""
+        return True
+
+    @property
+    def missing_fields(self) -> frozenset[str]:
+        """The fields of a table that it sees as missing when they are withheld."""
+        return frozenset()
+
+    def outcome(self, y: Floats | None) -> Outcome:
+        """The outcomes that it must be given, where a table's real ones are `y`."""
+        return "number"
 
     def require(self, n: int, p: int, intercept: bool) -> None:
         """Raise an `InputError` if samples of this size cannot be fitted."""

@@ -1,4 +1,4 @@
-"""A scikit-learn regressor or Pipeline as the statistician's estimator."""
+"""A scikit-learn regressor, classifier or Pipeline as the statistician's estimator."""
 
 from typing import Any, ClassVar, Self
 
@@ -6,19 +6,18 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 
-from strategiclasso.estimation.estimator import Estimator, Samples
-from strategiclasso.estimation.fits import Fits
+from strategiclasso.estimation.affine import affine_map
+from strategiclasso.estimation.estimator import Estimator, Outcome, Samples
+from strategiclasso.estimation.fits import Fits, ModelFits
+from strategiclasso.estimation.predictors import Predictor, is_classifier
 from strategiclasso.estimation.supervision import seeded_clone, supervised, used_all_iterations
 from strategiclasso.runtime.arrays import Floats
-from strategiclasso.runtime.errors import InputError
-
-_CHECKED_ROWS = 32
-_AFFINE = 1e-6
-"""How far a prediction may be from the affine map, as a share of the predictions' size."""
+from strategiclasso.runtime.errors import InputError, is_interrupt
+from strategiclasso.runtime.seeds import stream
 
 
 class External(Estimator):
-    """A regressor whose prediction is affine in the attributes, cloned and fitted to each sample.
+    """A model that is cloned and fitted to each sample.
 
     It receives the raw columns: scaling, the intercept and any cross-validation are its own.
     """
@@ -27,79 +26,107 @@ class External(Estimator):
     unit_free: ClassVar[bool] = False
 
     regressor: Any
-    """Anything with `fit(x, y)` and `predict(x)`."""
+    """Anything with `fit(x, y)` and `predict(x)`; a classifier needs `predict_proba`."""
+    affine: bool | None = None
+    """Whether its predictions are affine in the attributes. None until `tried_on` has seen."""
+    positive: bool = False
+    """Whether it refuses outcomes below 0, as a model of their logarithm does."""
 
     @classmethod
     def wrapping(cls, regressor: Any) -> Self:
         """Hold a copy, which later changes to the user's object do not reach."""
         if isinstance(regressor, type):
             raise InputError(f"pass an instance, {regressor.__name__}(), not the class")
+        name = type(regressor).__name__
+        if is_classifier(regressor) and not hasattr(regressor, "predict_proba"):
+            raise InputError(
+                f"the classifier '{name}' has no predict_proba; wrap it in CalibratedClassifierCV"
+            )
         try:
             return cls(regressor=clone(regressor, safe=False))
         except (TypeError, RuntimeError) as error:
             raise InputError(
-                f"the estimator '{type(regressor).__name__}' cannot be cloned, which fitting it "
-                f"to many samples needs: {error}"
+                f"the estimator '{name}' cannot be cloned, which fitting it to many samples "
+                f"needs: {error}"
             ) from error
 
     @property
     def name(self) -> str:
-        """The regressor's class."""
-        return type(self.regressor).__name__
+        """The model's class."""
+        model = self.regressor if self.learns else self.regressor.estimator
+        return type(model).__name__
 
     @property
     def learns(self) -> bool:
         return not isinstance(self.regressor, FrozenEstimator)
 
-    def fit(self, samples: Samples) -> Fits:
-        """Fit a clone to each sample, and read its coefficients from its predictions."""
-        coef, intercept = np.empty((samples.count, samples.p)), np.empty(samples.count)
-        converged = np.empty(samples.count, np.bool_)
-        for b, (x, y) in enumerate(zip(samples.x, samples.y, strict=True)):
-            model = self._seeded(samples.rng)
-            try:
-                with supervised(samples.rng) as supervision:
-                    model.fit(x.copy(), y.copy())
-                    coef[b], intercept[b] = self._affine_map(model, x, samples.rng)
-            except InputError:
-                raise
-            except (ValueError, TypeError) as error:
-                raise InputError(f"the estimator '{self.name}' failed: {error}") from error
-            converged[b] = not (supervision.warned or used_all_iterations(model))
-        return Fits(coef, intercept, np.full(samples.count, np.nan), converged)
+    @property
+    def is_affine(self) -> bool:
+        return self.affine is not False
 
-    def _seeded(self, rng: np.random.Generator) -> Any:
-        return seeded_clone(self.regressor, rng)
+    def outcome(self, y: Floats | None) -> Outcome:
+        return (
+            "binary" if is_classifier(self.regressor) else "positive" if self.positive else "number"
+        )
 
-    def _affine_map(self, model: Any, x: Floats, rng: np.random.Generator) -> tuple[Floats, float]:
-        """Step each attribute by its own spread from the sample's centre, then check the map.
+    def predictor(self, model: Any) -> Predictor:
+        """How a clone is given the rows."""
+        return Predictor(model)
 
-        The check uses rows of the sample, points around them, and points far outside the sample,
-        where lies may go.
-        """
-        centre, p = x.mean(axis=0), x.shape[1]
-        spread = np.ptp(x, axis=0)
-        spread = np.where(spread > 0, spread, np.where(centre != 0, np.abs(centre), 1.0))
-        step = (centre + np.maximum(spread, 1e-3 * np.abs(centre))) - centre
-        reach = np.geomspace(0.1, 100, _CHECKED_ROWS)[:, None]
-        around = centre + reach * spread * rng.standard_normal((_CHECKED_ROWS, p))
-        checks = np.vstack([x[rng.integers(len(x), size=_CHECKED_ROWS)], around])
-        points = np.vstack([centre, centre + np.diag(step), checks])
+    def fitted(self, x: Floats, y: Floats, rng: np.random.Generator) -> tuple[Predictor, bool]:
+        """A fitted clone, and whether it converged."""
+        model = seeded_clone(self.regressor, rng)
+        predictor = self.predictor(model)
         try:
-            with np.errstate(all="ignore"):
-                predicted = np.asarray(model.predict(points), np.float64).reshape(len(points))
-        except ValueError:  # it was fitted, so it takes this form: a logarithm, say, has failed
-            predicted = np.full(len(points), np.nan)
-        coef = (predicted[1 : p + 1] - predicted[0]) / step
-        level = abs(predicted[0]) + np.abs(centre) @ np.abs(coef)
-        distance = np.abs(checks - centre)
-        allowed = _AFFINE * (distance + spread) @ np.abs(coef)
-        allowed += 64 * np.finfo(np.float64).eps * level * (1 + (distance / step).sum(axis=1))
-        error = np.abs(predicted[p + 1 :] - predicted[0] - (checks - centre) @ coef)
-        if not (error <= allowed).all():
+            with supervised(rng) as supervision:
+                predictor.fit(x.copy(), y.copy())
+        except Exception as error:  # each library has errors of its own
+            if isinstance(error, InputError | MemoryError) or is_interrupt(error):
+                raise
+            raise InputError(f"the estimator '{self.name}' failed: {error}") from error
+        return predictor, not (supervision.warned or used_all_iterations(model))
+
+    def fit(self, samples: Samples) -> Fits:
+        """Fit a clone to each sample. Of affine ones, keep only the coefficients."""
+        models, converged = np.empty(samples.count, object), np.empty(samples.count, np.bool_)
+        maps, unknown = (
+            np.full((samples.count, samples.p + 1), np.nan),
+            np.full(len(models), np.nan),
+        )
+        for b, (x, y) in enumerate(zip(samples.x, samples.y, strict=True)):
+            models[b], converged[b] = self.fitted(x, y, samples.rng)
+            if self.is_affine:
+                maps[b] = affine_map(models[b], x, samples.rng)
+        if np.isfinite(maps).all():
+            return Fits(maps[:, :-1], maps[:, -1], unknown, converged)
+        if self.affine:
             raise InputError(
-                f"the prediction of '{self.name}' is not affine in the attributes (an intercept "
-                "plus a weighted sum), which best responses need; use a linear model, with "
-                "linear steps only"
+                f"the prediction of '{self.name}' is affine in the attributes on some samples and "
+                "not on others; use a model that is always one or the other"
             )
-        return coef, predicted[0] - centre @ coef
+        return ModelFits(maps[:, :-1] * np.nan, unknown, unknown, converged, models)
+
+    def takes(self, x: Floats, y: Floats) -> bool:
+        """Whether it can be fitted to this sample, and then predict."""
+        try:
+            return bool(np.isfinite(self.fitted(x, y, stream(0, "trial"))[0](x[:10])).all())
+        except InputError:
+            return False
+
+    def tried_on(self, x: Floats, y: Floats) -> Self:
+        """The estimator with what a few fits to this sample show of it.
+
+        A model may be affine here only because this sample has no curve for it to find. So it is
+        also fitted to the same outcomes, handed out in the order of a curved function of x.
+        """
+        rng = stream(0, "trial")
+        z = (x - x.mean(axis=0)) / np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1.0)
+        curved = np.sort(y)[np.argsort(np.argsort(z[:, :3].sum(axis=1) ** 2))]
+        model = self.fitted(x, y, rng)[0]
+        model(x[:10])  # so that a model which cannot predict says so
+        affine = not is_classifier(self.regressor) and np.isfinite(affine_map(model, x, rng)).all()
+        if affine and self.learns:
+            affine = np.isfinite(affine_map(self.fitted(x, curved, rng)[0], x, rng)).all()
+        may_need_positive = not affine and self.outcome(y) == "number" and y.min() >= 0
+        positive = may_need_positive and self.learns and not self.takes(x, y - y.mean())
+        return self.model_copy(update={"affine": bool(affine), "positive": bool(positive)})

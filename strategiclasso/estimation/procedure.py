@@ -18,7 +18,7 @@ lazy from strategiclasso.estimation.external import External
 
 
 def wrapped(value: Any) -> Any:
-    """A scikit-learn regressor or Pipeline as an `Estimator`; anything else as it is."""
+    """A scikit-learn model as an `Estimator`; anything else as it is."""
     foreign = (
         not isinstance(value, Estimator) and hasattr(value, "fit") and hasattr(value, "predict")
     )
@@ -65,6 +65,11 @@ class Procedure:
     def holds_gil(self) -> bool:
         """Whether fitting may run mostly in the interpreter, so that processes beat threads."""
         return self.estimator.holds_gil or (self.policy is not None and not self.policy.built_in)
+
+    @property
+    def is_affine(self) -> bool:
+        """As its estimator."""
+        return self.estimator.is_affine
 
     def require(self, n: int, p: int) -> None:
         """Raise an `InputError` that names the limit if samples of this size cannot be fitted."""

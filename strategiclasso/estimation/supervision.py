@@ -22,6 +22,8 @@ def seeded_clone(regressor: Any, rng: np.random.Generator) -> Any:
     """A clone with a seed from `rng` for every `random_state` left unset, at any depth."""
     model = clone(regressor, safe=False)
     for part in _parts(model):
+        if type(part).__module__.startswith(("lightgbm", "xgboost")):  # they ignore OpenMP's limit
+            part.set_params(n_jobs=1)
         if getattr(part, "random_state", 0) is None:
             seed = int(rng.integers(2**32))
             if hasattr(part, "set_params") and "random_state" in part.get_params(deep=False):
@@ -94,6 +96,8 @@ def used_all_iterations(model: Any) -> bool:
 
     Some do so without a warning, such as `BayesianRidge`.
     """
+    if hasattr(model, "max_leaf_nodes"):  # boosting's `max_iter` is its number of trees
+        return False
     if hasattr(model, "steps"):
         return used_all_iterations(model.steps[-1][1])
     for name in ("best_estimator_", "regressor_"):

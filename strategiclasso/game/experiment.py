@@ -26,6 +26,17 @@ class Batch(NamedTuple):
     weights: Floats
     """(B,): the mean of weight × anything estimates its expectation. 1 under light tails."""
 
+    @classmethod
+    def joined(cls, parts: Sequence[Batch]) -> Batch:
+        """Several batches as one."""
+        truths, fits, weights = zip(*parts, strict=True)
+        return cls(np.concatenate(truths), Fits.joined(fits), np.concatenate(weights))
+
+    def at_most(self, count: int) -> Batch:
+        """So many of its fits, evenly spaced."""
+        places = np.linspace(0, len(self.weights), min(count, len(self.weights)), False, dtype=int)
+        return Batch(self.truth[places], self.fits.take(places), self.weights[places])
+
 
 @dataclass(frozen=True, eq=False)
 class Feedback:
@@ -51,7 +62,12 @@ class Experiment:
     @property
     def holds_gil(self) -> bool:
         """Whether fits run Python code, so that only processes can run them side by side."""
-        return bool(getattr(self.fitter, "holds_gil", False))
+        return self.fitter.holds_gil
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether both the ideal and the models' predictions are affine in the attributes."""
+        return self.fitter.is_affine and self.world.outcomes.is_linear
 
     @property
     def _fed(self) -> int:
@@ -108,7 +124,7 @@ class Experiment:
             mixture.redraw(place, rows.x[:, part])
         noise = self.world.draw_noise(rng, rows)
         mixture.redraw(len(tails) - 1, noise)
-        y = self.world.signal(rows, coefficients) + noise
+        y = self.world.observe(rows, coefficients, noise)
         if reports is not None:
             rows.x[:, :fed] = reports
         return rows.x, y, mixture.weights

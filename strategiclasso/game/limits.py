@@ -1,24 +1,26 @@
 """The `[reports]` table: which reports the statistician accepts, whatever the family of lies.
 
 A lie is feasible when its locked attributes are true and all its others are within their bounds
-and levels. The truth is always feasible, even where it lies outside the bounds.
+and levels, and moved only in their directions. The truth is always feasible, even where it lies
+outside the bounds.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import AfterValidator, AllowInfNan, Field
 
 from strategiclasso.runtime.arrays import Bools, Floats
-from strategiclasso.runtime.errors import InputError, nearest
-from strategiclasso.runtime.options import Options
+from strategiclasso.runtime.errors import InputError
+from strategiclasso.runtime.options import Options, under
 from strategiclasso.world import Attribute, World
 from strategiclasso.world.attributes import Binary
-from strategiclasso.world.tabular import TableWorld
+from strategiclasso.world.tabular import WITHHELD, TableWorld
 
-_SLACK = 1e-9  # standard deviations by which rounding may miss a bound or a level
+SLACK = 1e-9  # standard deviations by which rounding may miss a bound or a level
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,22 @@ class Limits:
     movable: Bools
     menus: tuple[Menu, ...]
     """One for each movable attribute that is limited to a list of values."""
+    direction: Floats
+    """1 where a column may only rise, −1 where it may only fall, and otherwise 0."""
+
+    @classmethod
+    def none(cls, world: World) -> Self:
+        """Limits that accept any report."""
+        far, everything = np.full(world.p, np.inf), np.ones(world.p, dtype=bool)
+        return cls(world, world.center, -far, far, everything, (), np.zeros(world.p))
+
+    def locking(self, fields: Iterable[Attribute]) -> Self:
+        """The limits with these attributes locked too."""
+        movable = self.movable.copy()
+        for field in fields:
+            movable[field.columns] = False
+        menus = tuple(menu for menu in self.menus if movable[menu.columns.start])
+        return replace(self, movable=movable, menus=menus)
 
     @cached_property
     def continuous(self) -> Bools:
@@ -60,8 +78,9 @@ class Limits:
 
     @cached_property
     def bounded(self) -> bool:
-        """Whether any movable column has a bound; one with a menu always has."""
-        return bool(np.any(self.movable & (np.isfinite(self.lower) | np.isfinite(self.upper))))
+        """Whether any movable column has a bound or a direction; one with a menu always has."""
+        limited = np.isfinite(self.lower) | np.isfinite(self.upper) | (self.direction != 0)
+        return bool(np.any(self.movable & limited))
 
     @property
     def movable_fields(self) -> list[Attribute]:
@@ -76,9 +95,25 @@ class Limits:
 
     def whole_attributes(self, cells: Bools) -> Bools:
         """The cells, with all of a category's columns marked in a row where any of them is."""
-        starts = [field.columns.start for field in self.world.fields]
-        widths = np.diff([*starts, self.world.p])
-        return np.logical_or.reduceat(cells, starts, axis=1).repeat(widths, axis=1)
+        widths = np.diff([*self.world.starts, self.world.p])
+        return self.world.by_attribute(cells).repeat(widths, axis=1)
+
+    def disclosed(self, x: Floats, moves: Floats) -> Bools:
+        """(U, attributes): those whose reports are not their defaults."""
+        withholding = (self.default - x) / self.world.scale
+        return self.world.by_attribute(np.abs(moves - withholding) > SLACK)
+
+    def edges(self, x: Floats) -> tuple[Floats, Floats]:
+        """The lowest and highest reports: of all users, or of each where there are directions."""
+        if not self.direction.any():
+            return self.lower, self.upper
+        rising, falling = self.direction > 0, self.direction < 0
+        lower = np.where(rising, np.maximum(self.lower, x), self.lower)
+        upper = np.where(falling, np.minimum(self.upper, x), self.upper)
+        # A truth that lies beyond the bound in its own direction can only stay.
+        return np.where(falling, np.minimum(lower, x), lower), np.where(
+            rising, np.maximum(upper, x), upper
+        )
 
     def moves_to(self, x: Floats, reports: Floats) -> Floats:
         """The moves from `x` to these reports, as far as locked attributes allow."""
@@ -89,7 +124,7 @@ class Limits:
 
     def room(self, x: Floats) -> tuple[Floats, Floats]:
         """The least and greatest move of each user's columns, in standard deviations."""
-        least, greatest = ((edge - x) / self.world.scale for edge in (self.lower, self.upper))
+        least, greatest = ((edge - x) / self.world.scale for edge in self.edges(x))
         least[:, ~self.movable] = greatest[:, ~self.movable] = 0.0
         return least, greatest
 
@@ -113,18 +148,21 @@ class Limits:
         if not self.bounded:
             return reports
         lying = (reports != x).any(axis=1, keepdims=True)
-        return np.where(lying & self.movable, self.nearest(reports), x)
+        reports = self.nearest(reports)
+        if self.direction.any():
+            lying = lying & (self.direction * (reports - x) >= 0)
+        return np.where(lying & self.movable, reports, x)
 
     def admits(self, x: Floats, moves: Floats) -> Bools:
         """Which users' moves are feasible lies."""
         if not self.bounded:
             return np.broadcast_to(~moves[:, ~self.movable].any(axis=1), len(x))
         least, greatest = self.room(x)
-        admitted = np.all((moves >= least - _SLACK) & (moves <= greatest + _SLACK), axis=1)
+        admitted = np.all((moves >= least - SLACK) & (moves <= greatest + SLACK), axis=1)
         reports = x + moves * self.world.scale
         for menu in self.menus:
             miss = np.abs(menu.nearest(reports) - reports[:, menu.columns])
-            admitted &= np.all(miss <= _SLACK * self.world.scale[menu.columns], axis=1)
+            admitted &= np.all(miss <= SLACK * self.world.scale[menu.columns], axis=1)
         return admitted
 
 
@@ -142,12 +180,22 @@ Bounds = Annotated[
 
 
 def _named(world: World, name: str, key: str) -> Attribute:
-    for fold in (str, lambda text: text.strip().casefold()):
-        for field in world.fields:
-            if fold(field.name) == fold(name):
-                return field
-    hint = nearest(name, (field.name for field in world.fields))
-    raise InputError(f"reports.{key}: there is no attribute '{name}'; {hint}")
+    with under(f"reports.{key}"):
+        return world.field_named(name)
+
+
+def _direction(field: Attribute, way: str) -> float:
+    """The sign of the moves that are allowed. Of two levels, the later in order is the higher."""
+    sign, labels = 1.0 if way == "up" else -1.0, [each for each in field.labels if each != WITHHELD]
+    if len(labels) > 2:
+        raise InputError(f"reports.directions: '{field.name}' is a category, so it has no order")
+    if not labels:
+        return sign
+    try:
+        rising = float(labels[0]) < float(labels[1])
+    except ValueError:
+        rising = labels[0].casefold() < labels[1].casefold()
+    return sign if rising else -sign
 
 
 def _occurring(
@@ -179,6 +227,9 @@ class ReportOptions(Options):
     """Attributes that cannot be misreported. Synthetic ones are named x1 ... xp."""
     bounds: dict[str, Bounds] = Field({})
     """The lowest and highest report of an attribute, as in `age = [18, 90]`; `inf` is allowed."""
+    directions: dict[str, Literal["up", "down"]] = Field({})
+    """Attributes that can be misreported one way only, as in `age = "up"`. Of two levels, the
+    later in order is the higher: yes above no."""
 
     def limits(self, world: World) -> Limits:
         """These limits in a world."""
@@ -207,4 +258,8 @@ class ReportOptions(Options):
         default = np.clip(world.typical if typical else 0.0, lower, upper)
         for menu in menus:
             default[menu.columns] = menu.nearest(default[None])[0]
-        return Limits(world, default, lower, upper, movable, tuple(menus))
+        direction = np.zeros(world.p)
+        for name, way in self.directions.items():
+            field = _named(world, name, "directions")
+            direction[field.columns] = _direction(field, way)
+        return Limits(world, default, lower, upper, movable, tuple(menus), direction)

@@ -60,5 +60,5 @@ def in_words(tolerance: Tolerance) -> str:
     if not isinstance(tolerance, dict):
         return f"{100 * tolerance:g}% of the stake"
     if "absolute" in tolerance:
-        return f"{tolerance['absolute']:,.10g} in squared error"
+        return f"{tolerance['absolute']:,.10g} in units of loss"
     return f"{100 * tolerance['of_loss']:g}% of the truthful loss"

@@ -21,7 +21,6 @@ from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.seeds import Seed
 from strategiclasso.world import Rows
 
-_PENALTIES = 10.0 ** np.arange(1, -9, -1)  # times the problem's sensitivity
 _FEWEST_USERS, _MOST_USERS, _USERS_OWN_COST = 192, 2048, 8  # on whom penalties are validated
 
 
@@ -58,7 +57,8 @@ class BestResponseRule(ReportRule):
         return union(self.responses(users, limits, range(len(self.group.lies))))
 
     def reports(self, people: Rows, limits: Limits) -> Floats:
-        return limits.reports(people.x, self.choose(Users.of(limits.world, people), limits).moves)
+        users = Users.of(limits.world, people).wanting(self.group.wants)
+        return limits.reports(people.x, self.choose(users, limits).moves)
 
 
 def union(responses: Sequence[Response]) -> Choice:
@@ -72,18 +72,20 @@ def union(responses: Sequence[Response]) -> Choice:
 
 
 def _validated_penalty(lie: Lie, halves: Sequence[Problem], weights: Floats, own: bool) -> float:
-    size = sum(half.sensitivity for half in halves) / 2
-    if size == 0:  # no report changes a prediction, but one may cost less than the truth
+    penalties = np.mean([half.penalties for half in halves], axis=0)
+    if len(penalties) == 1:
+        return float(penalties[0])
+    if not penalties.any():  # no report changes a prediction, but one may cost less than the truth
         return 0.0 if own else np.inf
     best, most = np.inf, 0.0
-    for penalty in size * _PENALTIES:
+    for penalty in penalties:
         gain = expected = forfeited = 0.0
         for chooser, scorer in (halves, halves[::-1]):
             response = chooser.best_response(lie, penalty)
             gain += float(weights @ scorer.gain(response.moves))
             expected += float(weights @ response.gain)
             forfeited += penalty * weights @ np.sum(response.moves**2, axis=1)
-        # Users rarer than these may still gain, and under a cost function these are very few.
+        # Users rarer than these may still gain, and under some costs these are very few.
         if gain > most * 1.0001 or (gain >= most and (own or gain == 0)):
             best, most = penalty, gain
         if forfeited < 1e-3 * expected:  # a smaller penalty would hardly change the lie
@@ -99,9 +101,9 @@ def choose_rule(
     halves = [pool(blocks[:middle]), pool(blocks[middle:])]
     count = min(max(halves[0].count // 4, _FEWEST_USERS), _MOST_USERS)
     count = count if group.cost.function is None else _USERS_OWN_COST
-    users = Users.population(limits.world, count, (*seed, "validating users"))
+    users = Users.population(limits.world, count, (*seed, "validating users"), group.wants)
     problems = [half.problem(users, limits, group.cost) for half in halves]
-    own = group.cost.function is not None
+    own = group.cost.function is not None or group.cost.has_jumps
     penalties = parallel.locally(
         lambda lie: _validated_penalty(lie, problems, users.weights, own), group.lies
     )

@@ -10,13 +10,17 @@ from strategiclasso.estimation import Fits
 from strategiclasso.game.costs import Cost
 from strategiclasso.game.experiment import Batch, Experiment
 from strategiclasso.game.limits import Limits
+from strategiclasso.game.motives import ACCURACY, Motive, QuadraticMotive
+from strategiclasso.game.users import Users
 from strategiclasso.response.expected_loss import ExpectedLoss, Problem, pool
 from strategiclasso.response.quadratic import moments
 from strategiclasso.response.quadratic.moments import QuadraticLoss
+from strategiclasso.response.sampled import loss as sampled
+from strategiclasso.response.sampled.loss import SampledLoss
 from strategiclasso.runtime import parallel, progress
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.seeds import Seed
-from strategiclasso.world import Prior, World
+from strategiclasso.world import Prior
 
 _FITS_A_PRODUCT = 512  # fits gathered for one matrix product
 
@@ -26,22 +30,34 @@ def blocks_for(p: int) -> int:
     return 32 if p <= 300 else 16
 
 
-def problem_against(fits: Fits, x: Floats, ideals: Floats, limits: Limits, cost: Cost) -> Problem:
-    """The choice of users with these attributes and ideals, who face one of these fits."""
-    return moments.problem_against(fits, x, ideals, limits, cost)
+def is_quadratic(experiment: Experiment, motive: Motive) -> bool:
+    """Whether two matrices describe the expected loss. If not, the models must be asked."""
+    return experiment.is_linear and isinstance(motive, QuadraticMotive)
 
 
-def expected_loss_of(world: World, batches: Iterable[Batch]) -> ExpectedLoss:
+def problem_against(
+    fits: Fits, users: Users, limits: Limits, cost: Cost, ideals: Floats
+) -> Problem:
+    """The choice of users with these ideals, who face one of these fits."""
+    form = moments if fits.is_affine and isinstance(users.motive, QuadraticMotive) else sampled
+    return form.problem_against(fits, users, limits, cost, ideals)
+
+
+def expected_loss_of(
+    experiment: Experiment, batches: Iterable[Batch], motive: Motive = ACCURACY, seed: Seed = (0,)
+) -> ExpectedLoss:
     """The expected loss under any number of fits, in memory that does not grow with it."""
+    world = experiment.world
+    if not is_quadratic(experiment, motive):
+        parts = (SampledLoss.of(world, each, (*seed, at)) for at, each in enumerate(batches))
+        return functools.reduce(lambda a, b: SampledLoss.pool([a, b]).keeping(), parts).keeping()
     done: list[ExpectedLoss] = []
     waiting: list[Batch] = []
-    gathered = 0
     for batch in batches:
         waiting.append(batch)
-        gathered += len(batch.truth)
-        if gathered >= _FITS_A_PRODUCT:
-            done, waiting, gathered = [pool([*done, QuadraticLoss.of(world, waiting)])], [], 0
-    return pool([*done, QuadraticLoss.of(world, waiting)] if waiting else done)
+        if sum(len(each.truth) for each in waiting) >= _FITS_A_PRODUCT:
+            done, waiting = [pool([*done, QuadraticLoss.of(world, Batch.joined(waiting))])], []
+    return pool([*done, QuadraticLoss.of(world, Batch.joined(waiting))] if waiting else done)
 
 
 def split(count: int, parts: int) -> list[int]:
@@ -49,8 +65,10 @@ def split(count: int, parts: int) -> list[int]:
     return [count // parts + (part < count % parts) for part in range(parts)]
 
 
-def _block(experiment: Experiment, prior: Prior, task: tuple[int, Seed]) -> ExpectedLoss:
-    return expected_loss_of(experiment.world, experiment.fits(prior, *task))
+def _block(
+    experiment: Experiment, prior: Prior, motive: Motive, task: tuple[int, Seed]
+) -> ExpectedLoss:
+    return expected_loss_of(experiment, experiment.fits(prior, *task), motive, task[1])
 
 
 def simulate(
@@ -60,12 +78,16 @@ def simulate(
     blocks: int,
     seed: Seed,
     *,
+    motive: Motive = ACCURACY,
     onto: Sequence[ExpectedLoss] = (),
     advance: progress.Advance = lambda fits: None,
 ) -> list[ExpectedLoss]:
-    """`count` fits in independent blocks, run in parallel; added `onto` earlier blocks if given."""
+    """`count` fits in independent blocks, run in parallel; added `onto` earlier blocks if given.
+
+    They serve users with this motive. Those for one built-in motive serve all the others.
+    """
     tasks = [(size, (*seed, block)) for block, size in enumerate(split(count, blocks))]
-    work = functools.partial(_block, experiment, prior)
+    work = functools.partial(_block, experiment, prior, motive)
     simulated = []
     for block, fresh in enumerate(parallel.distribute(work, tasks, processes=experiment.holds_gil)):
         advance(fresh.count)

@@ -10,13 +10,19 @@ expected loss that a move saves, net of its cost.
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, ClassVar, Self
+
+import numpy as np
 
 from strategiclasso.game.costs import Cost
+from strategiclasso.game.experiment import Batch
+from strategiclasso.game.game import Group
 from strategiclasso.game.lies import Lie
 from strategiclasso.game.limits import Limits
+from strategiclasso.game.motives import Motive, QuadraticMotive
 from strategiclasso.game.users import Users
-from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.response import pareto
+from strategiclasso.runtime.arrays import IN_CACHE, Floats, Ints, batches
 from strategiclasso.world import Rows, World
 
 
@@ -60,7 +66,12 @@ class Problem(ABC):
     @property
     @abstractmethod
     def sensitivity(self) -> float:
-        """The mean square of what a move of 1 in one column does to a prediction, summed over p."""
+        """Roughly what a move of 1 in one column does to a user's loss, summed over p."""
+
+    @property
+    def penalties(self) -> list[float]:
+        """The penalties among which validation picks, falling."""
+        return (self.sensitivity * 10.0 ** np.arange(1, -9, -1)).tolist()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -71,9 +82,14 @@ class ExpectedLoss(ABC):
     the mean weight, which would bias the figures of a few fits.
     """
 
+    asks_models: ClassVar[bool] = False
+    """Whether each report is put to the models, so that only hundreds of users can be afforded."""
+
     count: int
-    truthful_loss: float
-    """Over fits and over users."""
+    squared_error: float
+    """Of honest users' predictions, from their ideals: the mean over fits and over users."""
+    mean_error: float
+    mean_prediction: float
     lam: float
     size: float
     """The number of non-zero coefficients."""
@@ -82,7 +98,17 @@ class ExpectedLoss(ABC):
     weight: float
     """The mean weight. A figure that only describes the fits, such as λ, is divided by it."""
     largest: Floats
-    """The largest of the fits' weighted losses, rising."""
+    """The largest of the fits' weighted squared errors, rising."""
+
+    @property
+    def kept(self) -> int:
+        """The fits on which gains and ceilings rest."""
+        return self.count
+
+    def truthful_loss(self, limits: Limits, motive: Motive) -> float:
+        """What honest users with this motive lose on average, before any cost."""
+        assert isinstance(motive, QuadraticMotive)
+        return motive.mean_loss(self.squared_error, self.mean_error, self.mean_prediction)
 
     @classmethod
     @abstractmethod
@@ -95,32 +121,74 @@ class ExpectedLoss(ABC):
 
     @classmethod
     @abstractmethod
-    def extra_loss(cls, blocks: Sequence[Self], users: Users, moves: Floats) -> Floats:
+    def extra_loss(
+        cls, blocks: Sequence[Self], users: Users, moves: Floats, limits: Limits
+    ) -> Floats:
         """(blocks, 2): the two parts of what the moves add to the users' mean loss.
 
-        With Δ the change in a prediction and e its truthful error, they are E[Δ²] and 2 E[Δ e]:
-        term (4) of the paper, and terms (5) and (6) together.
+        Under `accuracy`, with Δ the change in a prediction and e its truthful error, they are E[Δ²]
+        and 2 E[Δ e]: term (4) of the paper, and terms (5) and (6) together.
         """
 
-    @abstractmethod
-    def total_extra_loss(self, world: World, people: Rows, reports: Floats, rows: Ints) -> float:
-        """What the people in these rows, who may be millions, add to their losses by lying."""
+    def total_extra_loss(
+        self, limits: Limits, motive: Motive, told: tuple[Rows, Floats, Floats], rows: Ints
+    ) -> float:
+        """What some of the people, with their tastes and reports, add to their losses by lying.
+
+        The rows may be millions.
+        """
+        (people, tastes, reports), total = told, 0.0
+        for part in batches(len(rows), limits.world.p, IN_CACHE):
+            at = rows[part]
+            users = Users.of(limits.world, people.take(at), np.ones(len(at)))
+            moves = limits.moves_to(users.x, reports.take(at, axis=0))
+            total += self.extra_loss([self], users.wanting(motive, tastes[at]), moves, limits).sum()
+        return float(total)
 
     @abstractmethod
     def prediction_variance(self, world: World) -> float:
         """The variance of a fit's predictions across users, averaged over the fits."""
 
     @abstractmethod
-    def explain(self, world: World, users: Users, user: int, move: Floats) -> Explanation:
+    def explain(self, limits: Limits, users: Users, user: int, move: Floats) -> Explanation:
         """What a move does for one of the users."""
 
     @abstractmethod
-    def is_searched(self, lie: Lie, limits: Limits, cost: Cost) -> bool:
+    def is_searched(self, lie: Lie, limits: Limits, group: Group) -> bool:
         """Whether best responses come from a search, which may leave a gap to the ceiling."""
 
     @abstractmethod
-    def is_linear(self, lie: Lie, limits: Limits, cost: Cost) -> bool:
+    def is_linear(self, lie: Lie, limits: Limits, group: Group) -> bool:
         """Whether best moves are linear in the attributes, so that `Users.basis` stands for all."""
+
+
+def described(batch: Batch, squared_errors: Floats) -> dict[str, Any]:
+    """The fields that every form has, of a batch whose fits have these squared errors."""
+    _, fits, weights = batch
+    return {
+        "count": len(weights),
+        "squared_error": float(np.mean(weights * squared_errors)),
+        "lam": float(np.mean(weights * fits.lam)),
+        "size": float(np.mean(weights * fits.size)),
+        "unconverged": float(np.mean(~fits.converged)),
+        "weight": float(weights.mean()),
+        "largest": pareto.largest(weights * squared_errors, len(weights)),
+    }
+
+
+def means_of(parts: Sequence[ExpectedLoss], *others: str) -> dict[str, Any]:
+    """The parts' fields pooled, but for the `others`, which are no means."""
+    count = sum(part.count for part in parts)
+
+    def mean(name: str) -> Any:
+        total = getattr(parts[0], name) * (parts[0].count / count)
+        for part in parts[1:]:
+            total += getattr(part, name) * (part.count / count)
+        return total
+
+    largest = pareto.largest(np.concatenate([part.largest for part in parts]), count)
+    means = {name: mean(name) for name in vars(parts[0]).keys() - {"count", "largest", *others}}
+    return means | {"count": count, "largest": largest}
 
 
 def pool(parts: Sequence[ExpectedLoss]) -> ExpectedLoss:

@@ -109,6 +109,16 @@ def _alone[Task, Outcome](function: Callable[[Task], Outcome], task: Task) -> Ou
         return function(task)
 
 
+def _next_due[Outcome](started: list[Future[Outcome]], ordered: bool) -> Future[Outcome]:
+    """The first that is done or, in order, the first of all. A failure jumps the queue."""
+    while True:
+        running = [each for each in started if not each.done()]
+        for each in started:
+            if each not in running and (not ordered or each is started[0] or each.exception()):
+                return each
+        wait(running, return_when=FIRST_COMPLETED)
+
+
 def _mapped[Task, Outcome](
     team: Workers | None, function: Callable[[Task], Outcome], tasks: Iterable[Task], ordered: bool
 ) -> Generator[tuple[Task, Callable[[], Outcome]]]:
@@ -127,9 +137,7 @@ def _mapped[Task, Outcome](
                 started[submit(task)] = task
             if not started:
                 return
-            due = next(
-                iter(started if ordered else wait(started, return_when=FIRST_COMPLETED).done)
-            )
+            due = _next_due(list(started), ordered)
             yield started.pop(due), due.result
 
 

@@ -57,6 +57,11 @@ def shown_on(display: Display) -> Iterator[None]:
         _displays.remove(display)
 
 
+def is_shown() -> bool:
+    """Whether a display has been installed."""
+    return len(_displays) > 1
+
+
 def task(label: str, total: int) -> AbstractContextManager[Advance]:
     """`with task("Rounds", 30) as advance: ... advance(1)`."""
     return _displays[-1].task(label, total)

@@ -17,7 +17,7 @@ from strategiclasso.scenario.statistician import parts_of
 
 type KeyPath = tuple[str, ...]
 
-_BY_ATTRIBUTE = ("reports", "bounds")  # what follows is a name, which may hold dots
+_BY_ATTRIBUTE = [("reports", "bounds"), ("reports", "directions")]  # then a name, maybe with dots
 _CHOICE = re.compile(r"\s*\w+\(\w+\s*=.*\)\s*")  # with options, as in `fixed(value=0.1)`
 _FREE_TEXT = {"table", "name", "group"}
 _PAIRS = [("statistician", "estimator"), ("statistician", "policy")]  # take `post_lasso:ebic`
@@ -37,8 +37,8 @@ class Setting:
         """The setting of a dotted key, in which a name that holds dots may be quoted."""
         (names,) = csv.reader([key or "."], delimiter=".", skipinitialspace=True)
         path = tuple(name.strip() for name in names)
-        if path[:2] == _BY_ATTRIBUTE and len(path) > 2:
-            path = *_BY_ATTRIBUTE, ".".join(path[2:]).strip("'")
+        if path[:2] in _BY_ATTRIBUTE and len(path) > 2:
+            path = *path[:2], ".".join(path[2:]).strip("'")
         if path[:-1] == ("tolerance",):  # one form takes the place of another
             path, value = path[:1], {path[-1]: value}
         return cls(path, value, source or key)
@@ -124,7 +124,7 @@ class _Assignment:
             ]
         if isinstance(node, str):
             node = parse_choice(node)
-        if node is True:  # `proxy = true`, with no options yet
+        if node is True or (node == 0 and "cost" in place):  # a proxy or a cost with no keys yet
             node = {}
         if not isinstance(node, dict | None):
             raise InputError(f"{setting.source}: what comes before '{name}' has no keys to set")

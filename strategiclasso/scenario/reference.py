@@ -12,6 +12,7 @@ from pydantic.fields import FieldInfo
 
 from strategiclasso.estimation import Estimator, Policy
 from strategiclasso.game.lies import Lie
+from strategiclasso.game.motives import Motive
 from strategiclasso.runtime.kinds import Kind
 from strategiclasso.runtime.options import Options
 from strategiclasso.scenario.events import Event
@@ -25,6 +26,7 @@ ROLES: dict[str, type[Kind]] = {
     "estimators": Estimator,
     "proxy": Proxy,
     "priors": Prior,
+    "motives": Motive,
     "lies": Lie,
     "behaviours": Behaviour,
     "events": Event,

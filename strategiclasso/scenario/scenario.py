@@ -13,7 +13,7 @@ from strategiclasso.game.costs import Cost
 from strategiclasso.game.experiment import Experiment, Feedback
 from strategiclasso.game.game import Game
 from strategiclasso.game.limits import ReportOptions
-from strategiclasso.game.tolerance import Tolerance, checked_tolerance
+from strategiclasso.game.tolerance import Tolerance, checked_tolerance, is_estimated
 from strategiclasso.runtime import progress
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Kind
@@ -24,7 +24,10 @@ from strategiclasso.scenario.play import PlayOptions
 from strategiclasso.scenario.statistician import StatisticianOptions
 from strategiclasso.scenario.world import WorldOptions
 from strategiclasso.tables.options import TableOptions
+from strategiclasso.world import World
 from strategiclasso.world.tabular import Bootstrap
+lazy from strategiclasso.scenario import models
+lazy from strategiclasso.tables.holes import with_holes
 
 MOST_GROUPS = 50
 _FROZEN = "A frozen model may have been fitted to this very table; only `audit` can certify it."
@@ -40,11 +43,13 @@ def _parts(value: Any) -> Iterator[BaseModel]:
             yield from _parts(item)
 
 
+def _with[Table: BaseModel](table: Table, key: str, value: object) -> Table:
+    """The table with this value. A key that was left out still counts as left out."""
+    return table.model_construct(set(table.model_fields_set), **vars(table) | {key: value})
+
+
 def _with_default[Table: BaseModel](table: Table, key: str, value: Kind) -> Table:
-    """The table with this value if the key was left out. It still counts as left out."""
-    if key in table.model_fields_set:
-        return table
-    return table.model_construct(table.model_fields_set, **vars(table) | {key: value})
+    return table if key in table.model_fields_set else _with(table, key, value)
 
 
 class Scenario(PlayOptions):
@@ -149,6 +154,7 @@ class Scenario(PlayOptions):
             if key not in options.model_fields_set and key not in refined:
                 table.pop(key, None)
 
+        leave_out(self.world, tables["world"], "outcome")
         leave_out(self.statistician, tables["statistician"], "policy")
         for group, table in zip(self.users, tables["users"], strict=True):
             leave_out(group, table, "prior")
@@ -173,21 +179,51 @@ class Scenario(PlayOptions):
             for part in _parts(self)
         )
 
+    def _settle_models(self) -> None:
+        """Try the user's own models in this world, and let its outcomes suit every estimator."""
+        holders = [self.statistician, *(e for e in self.events if "estimator" in e.changes)]
+        for place, holder in enumerate(holders):
+            if not (estimator := vars(holder)["estimator"]).built_in:
+                with under("statistician.estimator"):
+                    holders[place] = _with(holder, "estimator", models.tried(estimator, self.world))
+        switches = iter(holders[1:])
+        events = [next(switches) if "estimator" in each.changes else each for each in self.events]
+        vars(self).update(statistician=holders[0], events=events)
+        y = self.world.table.design.y if self.world.table else None
+        needed = {vars(holder)["estimator"].outcome(y) for holder in holders} - {"number"}
+        if needed and "outcome" not in self.world.model_fields_set:
+            vars(self)["world"] = _with(self.world, "outcome", min(needed))
+        elif needed - {self.world.outcome}:
+            raise InputError(f"world.outcome: the estimator needs '{min(needed)}' outcomes")
+
     def validate_game(self) -> None:
         """Refuse keys that are each valid but do not fit together."""
-        world = self.world.build()
-        self.reports.limits(world)
+        self._settle_models()
+        world = self.build_world()
+        limits = self.reports.limits(world)
         self.statistician.require(world, self.world.n, self.users)
         for group in self.users:
-            with under(f"users.{group.name}.prior"):
-                group.prior.moments(world)
+            try:
+                group.require(limits, affine=self.statistician.estimator.is_affine)
+            except InputError as error:
+                raise InputError(f"users.{group.name}.{error}") from None
+            if is_estimated(self.tolerance) and not group.wants.never_negative:
+                raise InputError(
+                    f"tolerance: the loss of users who want '{group.wants.name}' has no natural "
+                    "zero, so it takes a share of the stake or an absolute amount, not of_loss"
+                )
+
+    def build_world(self) -> World:
+        """The world, in which withheld fields are marked if the model sees them as missing."""
+        world, missing = self.world.build(), self.statistician.estimator.missing_fields
+        return with_holes(world, self.world.design, missing) if missing else world
 
     def game(self, n: int | None = None) -> Game:
         """The game at n rows, `world.n` by default. Any users in the sample are honest."""
-        world, n = self.world.build(), n or self.world.n
+        world, n = self.build_world(), n or self.world.n
         limits, groups = self.reports.limits(world), tuple(self.users)
         fitter = self.statistician.fitter(n, limits, groups, self.seed)
-        doubts = self.world.table.doubts() if self.world.table else ()
+        doubts = self.world.table.doubts(self.world.design) if self.world.table else ()
         if self.world.table and not self.statistician.estimator.learns:
             doubts += (_FROZEN,)
         share = self.statistician.feedback

@@ -61,7 +61,7 @@ class StatisticianOptions(Options):
     """How the statistician fits, and how her sample changes over rounds."""
 
     estimator: EstimatorChoice = Estimator.parse("lasso")
-    """What she fits. From Python, also a scikit-learn regressor."""
+    """What she fits. From Python, also a scikit-learn regressor, classifier or Pipeline."""
     policy: Annotated[Policy, Chosen] | None = None
     """How she chooses λ. If left out: `paper` for a Lasso, `cv` for `ridge`. `ols` has no λ.
     `post_lasso:ebic` sets the estimator too."""
@@ -120,6 +120,8 @@ class StatisticianOptions(Options):
 
     def require(self, world: World, n: int, groups: Sequence[Group] = ()) -> Procedure:
         """Her procedure, checked against her sample's size and the users. Nothing is simulated."""
+        if self.proxy and not self.estimator.is_affine:
+            raise InputError("statistician.proxy: it needs a model that is affine in the reports")
         if self.proxy and (self.proxy.prior or groups):
             with under("statistician.proxy"):
                 self.proxy.belief(world, groups)

@@ -4,12 +4,16 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
+from strategiclasso.estimation.estimator import Outcome
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Chosen
 from strategiclasso.runtime.options import Number, Options, Whole, under
 from strategiclasso.tables.options import TableOptions
 from strategiclasso.world import Attributes, Noise, World, attributes, noise
 from strategiclasso.world.coefficients import Coefficients, PaperCoefficients, resolve
+from strategiclasso.world.outcomes import BinaryOutcomes, Outcomes
+lazy from strategiclasso.tables.design import Design
+lazy from strategiclasso.tables.reference import reference_world
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 1_000_000, 2_500, 100_000_000
 _USUAL_P = 100
@@ -44,6 +48,10 @@ class WorldOptions(Options):
     """The distribution of the users' attributes; as `attributes` if left out."""
     table: TableOptions | None = None
     """A table of your own, in place of all the keys above but `n`."""
+    outcome: Outcome | None = None
+    """A `number`; `binary`, whose log-odds are linear in the attributes; or, in a table,
+    `positive`. If left out: `binary` for a classifier, `positive` for a model that refuses
+    negative outcomes, and otherwise `number`."""
 
     @model_validator(mode="after")
     def _table_alone(self) -> Self:
@@ -67,11 +75,24 @@ class WorldOptions(Options):
         """Whether users' attributes have another distribution than the statistician's rows."""
         return self.new_users not in (None, self.attributes)
 
+    @property
+    def design(self) -> Design:
+        """The table in numbers, with its outcomes of the chosen kind."""
+        assert self.table is not None
+        return self.table.design.with_outcome(self.outcome or "number")
+
+    def _outcomes(self) -> Outcomes:
+        if self.outcome == "positive":
+            raise InputError("world.outcome: only a table's outcomes can be 'positive'")
+        if self.outcome == "binary" and self.noise != noise.NormalNoise():
+            raise InputError("world.noise: outcomes of 0 and 1 take no noise")
+        return BinaryOutcomes() if self.outcome == "binary" else Outcomes()
+
     def build(self) -> World:
         """The world that these options describe."""
         if self.table:
             with under("world.table"):
-                world = self.table.build()
+                world = reference_world(self.design, self.table.reference)
             with under("world.n"):
                 check_size(self.n, world.p)
             return world
@@ -87,4 +108,6 @@ class WorldOptions(Options):
                 if distribution.width not in (None, p):
                     raise InputError(f"the rows have {distribution.width} numbers, but p is {p}")
                 distribution.moments(p)
-        return World(beta, self.intercept, self.attributes, self.noise, users)
+        return World(
+            beta, self.intercept, self.attributes, self.noise, users, outcomes=self._outcomes()
+        )

@@ -44,7 +44,7 @@ class Statistician(mesa.Agent):
 
     @property
     def coef(self) -> Floats:
-        """β̂, in the attributes' own units."""
+        """β̂, in the attributes' own units; NaN where her model has no coefficients."""
         return self._fitted.coef[0]
 
     @property

@@ -9,6 +9,7 @@ import numpy as np
 from strategiclasso.game.experiment import Experiment
 from strategiclasso.game.game import Game
 from strategiclasso.game.tolerance import is_estimated, threshold_of
+from strategiclasso.response.blocks import is_quadratic
 from strategiclasso.runtime.arrays import Bools, Ints, batches
 from strategiclasso.runtime.seeds import Seed, stream
 from strategiclasso.scenario.events import Invasion
@@ -34,9 +35,10 @@ class Cohort:
 
     def renew_effort(self) -> None:
         """Where effort is the tolerance, a share of the loss, let it follow the latest forecast."""
-        tolerance = self.forecast.game.tolerance
+        tolerance, limits = self.forecast.game.tolerance, self.population.limits
         if self.group.effort is None and is_estimated(tolerance):
-            loss = self.forecast.split.held_out.truthful_loss
+            loss = self.forecast.split.held_out.truthful_loss(limits, self.group.wants)
+            loss += self.population.paid_for_truth[self.members].mean()
             self.population.effort[self.members] = threshold_of(tolerance, self.stake, loss)
 
     def invade(self, invasion: Invasion, rng: np.random.Generator) -> Ints:
@@ -71,16 +73,18 @@ def populate(schedule: Schedule, seed: Seed) -> tuple[list[Cohort], Population]:
     """Draw every group's users, all of them truthful."""
     scenario, world = schedule.scenario, schedule.world
     users = Rows.of(np.empty((schedule.users, world.p)))
-    stakes, effort = (
-        [group.prior.stake(world) for group in scenario.users],
-        np.empty(schedule.users),
-    )
+    stakes = [group.stake(world) for group in scenario.users]
+    taste, effort = np.empty((2, schedule.users))
     groups = list(zip(scenario.users, schedule.members, stakes, strict=True))
     for place, (group, at, stake) in enumerate(groups):
         users.put(at, world.draw_users(stream(*seed, "users", place), group.count))
+        taste[at] = group.wants.tastes(stream(*seed, "tastes", place), group.count)
         threshold = threshold_of(scenario.tolerance, stake, 0.0)
         effort[at] = group.efforts(stream(*seed, "effort", place), stake, threshold)
-    population = Population(schedule.limits, users, effort, schedule.lies)
+    population = Population(schedule.limits, users, taste, effort, schedule.lies)
+    for group, at, _ in groups:
+        disclosure = group.cost.without("function")
+        population.paid_for_truth[at] = disclosure.of_truth(users.x[at], schedule.limits)
     return [Cohort(*group, population) for group in groups], population
 
 
@@ -91,7 +95,7 @@ def forecast(
 
     Groups with one prior share their fits, and with the same lies and cost also their rule.
     """
-    priors = [cohort.group.prior for cohort in cohorts]
+    priors = [(each.group.prior, is_quadratic(experiment, each.group.wants)) for each in cohorts]
     incentives = [cohort.group.incentives for cohort in cohorts]
     for place, cohort in enumerate(cohorts):
         believer, twin = priors.index(priors[place]), incentives.index(incentives[place])
@@ -100,5 +104,5 @@ def forecast(
         elif believer < place:
             cohort.forecast = replace(cohorts[believer].forecast, group=cohort.group)
         else:
-            blocks = simulate_forecast(experiment, cohort.group.prior, fits, seed)
+            blocks = simulate_forecast(experiment, cohort.group, fits, seed)
             cohort.forecast = Forecast(blocks, game, cohort.group, seed)

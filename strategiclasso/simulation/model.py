@@ -144,7 +144,10 @@ class Model(mesa.Model):
     def serve(self) -> None:
         """Turn reports into options and losses."""
         predict, population = self.statistician.predict, self.population
-        population.receive(predict(population.reports), predict(population.x))
+        told, true = predict(population.reports), predict(population.x)
+        for cohort in self.cohorts:
+            at = cohort.members
+            population.receive(at, cohort.group.wants, told[at], true[at])
 
     def record(self) -> None:
         """Write down the round that has just been served."""

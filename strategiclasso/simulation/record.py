@@ -18,7 +18,7 @@ COLUMNS = (
     *("replicate", "round", "group", "users", "n", "statistician", "lambda", "model_size"),
     *("estimation_error", "unconverged", "deviation_rate", "lie_size", "loss", "liar_loss"),
     *("honest_loss", "truthful_loss", "cost", "realised_gain", "believed_gain", "regret"),
-    *("regret_se", "stake"),
+    *("regret_se", "stake", "squared_error"),
 )
 TRACE_COLUMNS = (
     *("round", "user", "group", "lie", "lie_size", "ideal", "prediction", "loss"),
@@ -39,12 +39,13 @@ def collector(population: Population) -> mesa.DataCollector:
 
 def _believed_gain(cohort: Cohort, population: Population) -> float:
     """The members' mean gain from their current reports, as their own forecast has it."""
-    at, world = cohort.members, population.limits.world
+    at = cohort.members
     liars = at.start + np.flatnonzero(population.lie_size[at])
     if not len(liars):
         return 0.0
     expected = cohort.forecast.split.held_out
-    lost = expected.total_extra_loss(world, population.users, population.reports, liars)
+    told = population.users, population.taste, population.reports
+    lost = expected.total_extra_loss(population.limits, cohort.group.wants, told, liars)
     return float(0.0 - lost - population.paid[at].sum()) / cohort.group.count
 
 
@@ -63,6 +64,7 @@ def _group_row(cohort: Cohort) -> dict[str, Any]:
         "liar_loss": liars_loss / (count - honest) if honest < count else math.nan,
         "honest_loss": honest_loss / honest if honest else math.nan,
         "truthful_loss": truthful.mean(),
+        "squared_error": np.mean((population.prediction[at] - population.ideal[at]) ** 2),
         "cost": population.paid[at].mean(),
         "realised_gain": (truthful - loss).mean(),
         "believed_gain": _believed_gain(cohort, population),
@@ -108,11 +110,11 @@ def trace_row(user: User) -> dict[str, Any]:
 
 def round_row(statistician: Statistician, cohort: Cohort) -> dict[str, Any]:
     """This round's model, and how one group fared under it."""
-    world, row = statistician.experiment.world, _group_row(cohort)
+    world, coef, row = statistician.experiment.world, statistician.coef, _group_row(cohort)
     return row | {
         "n": statistician.experiment.n,
         "lambda": statistician.lam,
-        "model_size": np.count_nonzero(statistician.coef),
-        "estimation_error": np.linalg.norm((statistician.coef - world.beta) * world.scale),
+        "model_size": np.count_nonzero(coef) if np.isfinite(coef).all() else math.nan,
+        "estimation_error": np.linalg.norm((coef - world.beta) * world.scale),
         "unconverged": row["unconverged"] + (not statistician.converged),
     }

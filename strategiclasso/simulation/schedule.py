@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from strategiclasso.equilibrium.verdict import FEWEST_FITS
 from strategiclasso.game.game import Game
 from strategiclasso.game.lies import Lie
 from strategiclasso.runtime.errors import InputError, nearest
@@ -34,6 +35,8 @@ class Stage:
     @property
     def usual_fits(self) -> int:
         """A forecast that will serve many rounds can afford more fits, and needs them."""
+        if not self.statistician.estimator.is_affine:
+            return FEWEST_FITS
         return 400 if self.statistician.growth or self.statistician.feedback else 2000
 
 
@@ -41,7 +44,7 @@ class Schedule:
     """A scenario's rounds. Replicates share one, so that each game is assembled once."""
 
     def __init__(self, scenario: Scenario) -> None:
-        self.scenario, self.world = scenario, scenario.world.build()
+        self.scenario, self.world = scenario, scenario.build_world()
         self.limits = scenario.reports.limits(self.world)
         ends = np.cumsum([0, *(group.count for group in scenario.users)]).tolist()
         self.members = [slice(*span) for span in itertools.pairwise(ends)]

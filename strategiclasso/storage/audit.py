@@ -20,10 +20,12 @@ from strategiclasso.storage.verdicts import EXAMPLE, GAME_VERDICT, GROUP_VERDICT
 from strategiclasso.studies.audit.as_fitted import AsFitted
 from strategiclasso.studies.audit.breakdown import FieldPart, GainBreakdown, Gainer, Trait
 from strategiclasso.studies.audit.evidence import Reference
+from strategiclasso.studies.audit.leeway import Leeway
 from strategiclasso.studies.audit.observed import Observed
 from strategiclasso.studies.audit.outlier import DecidingRow
 from strategiclasso.studies.audit.pattern import Pattern, PatternCell
 from strategiclasso.studies.audit.study import Audit
+from strategiclasso.studies.audit.verification import Verification, Verified
 
 REFERENCE = Record(
     Reference,
@@ -31,7 +33,7 @@ REFERENCE = Record(
     size=WHOLE,
     noise=NUMBER,
     judgement=GAME_VERDICT,
-    informed=GROUP_VERDICT,
+    informed=Maybe(GROUP_VERDICT),
     passes_gate=Decided(FLAG),
 )
 
@@ -50,6 +52,9 @@ FIELD = Record(
     gain_if_verified=Maybe(NUMBER),
 )
 
+VERIFIED = Record(Verified, fields=Many(TEXT), regret=NUMBER, spent=Maybe(NUMBER))
+VERIFICATION = Record(Verification, steps=Many(VERIFIED), plan=Maybe(VERIFIED), exhaustive=FLAG)
+
 ANATOMY = Record(
     GainBreakdown,
     gain=NUMBER,
@@ -57,6 +62,8 @@ ANATOMY = Record(
     gainers=Many(Record(Gainer, row=TEXT, lie=EXAMPLE)),
     top_gain=NUMBER,
     traits=Many(Record(Trait, name=TEXT, level=Maybe(TEXT), among_them=NUMBER, among_all=NUMBER)),
+    verification=Maybe(VERIFICATION),
+    leeway=Maybe(Record(Leeway, up=NUMBER, down=NUMBER, field=Maybe(TEXT), by_field=NUMBER)),
     verify=Decided(Maybe(NameOf()), link=lambda anatomy, name: named(anatomy.fields, name)),
 )
 
@@ -68,6 +75,8 @@ OBSERVED = Record(
     stake=NUMBER,
     threshold=NUMBER,
     truthful_error=NUMBER,
+    lying_error=NUMBER,
+    shift=NUMBER,
     share_gaining=NUMBER,
     rows=WHOLE,
     decisive=FLAG,

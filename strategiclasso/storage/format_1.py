@@ -15,6 +15,8 @@ from strategiclasso.storage.shapes import NUMBER, Many
 
 Saved = dict[str, Any]
 
+_UNKNOWN = {"$float": "nan"}
+
 _RULE = (
     "Of the useful models (informative, and no worse than a constant), take the most accurate one "
     "under which truth-telling is a certified equilibrium. If there is none, take the most "
@@ -40,6 +42,10 @@ def _scenario(tables: Saved) -> None:
     users = tables["world"].get("new_users") or tables["world"].get("attributes")
     if isinstance(users, dict) and users.get("kind") == "binary":
         tables["reports"]["domain"] = tables["reports"].get("domain") or "any"
+    tables["reports"]["directions"] = {}
+    for group in tables["users"]:
+        group["wants"] = "accuracy"
+        group["cost"] |= {"fixed": 0.0, "disclosure": 0.0}
     if table := tables["world"].get("table"):
         table |= {"private": [], "accept": [], "skip_rows": []}
 
@@ -53,7 +59,8 @@ def _finding(found: Saved, tolerance: float) -> None:
     worse = bool(_blocks(found["truthful_loss"]).mean() > NUMBER.read(found["stake"]))
     found["worse_than_constant"] = worse
     found["useful"] = not (found["uninformative"] or worse)
-    found["doubts"] = []
+    found |= {"doubts": [], "types": [], "wants": "accuracy", "error_after_lying": None}
+    found |= {"squared_error": found["truthful_loss"], "ideal_variance": found["stake"]}
 
 
 def _findings(table: Saved, result: Saved) -> None:
@@ -67,7 +74,14 @@ def _findings(table: Saved, result: Saved) -> None:
     table["$columns"] += [
         ["threshold", "float64", Many(NUMBER).write(thresholds)],
         ["doubts", columns["verdict"][0], [""] * len(stakes)],
+        ["squared_error", *columns["truthful_loss"]],
+        ["error_after_lying", "float64", [_UNKNOWN] * len(stakes)],
     ]
+
+
+def _rounds(table: Saved) -> None:
+    rows = len(table["$columns"][0][2])
+    table["$columns"].append(["squared_error", "float64", [_UNKNOWN] * rows])
 
 
 def _judgement(judged: Saved) -> None:
@@ -122,6 +136,7 @@ def _contenders(result: Saved) -> None:
 
 
 def _run(run: Saved) -> None:
+    _rounds(run["rounds"])
     _judgement(run["first"])
     _judgement(run["last"])
     outcomes = [ending["outcome"] for ending in run["endings"]]
@@ -133,6 +148,7 @@ def _anatomy(anatomy: Saved) -> None:
     left = {field["name"]: NUMBER.read(field["gain_if_verified"]) for field in tried}
     helping = [name for name in left if left[name] < NUMBER.read(anatomy["gain"])]
     anatomy["verify"] = min(helping, key=lambda name: left[name], default=None)
+    anatomy |= {"verification": None, "leeway": None}
 
 
 def _audit(audit: Saved) -> None:
@@ -152,6 +168,7 @@ def _audit(audit: Saved) -> None:
 
 def _compare(compared: Saved) -> None:
     _contenders(compared)
+    _rounds(compared["rounds"])
     _findings(compared["curves"], compared)
 
 

@@ -32,7 +32,7 @@ ROUNDS = StoredTable(
     *("replicate", "round", "group", "users", "n", "statistician", "lambda", "model_size"),
     *("estimation_error", "unconverged", "deviation_rate", "lie_size", "loss", "liar_loss"),
     *("honest_loss", "truthful_loss", "cost", "realised_gain", "believed_gain", "regret"),
-    *("regret_se", "stake"),
+    *("regret_se", "stake", "squared_error"),
     others="share_.+",
 )
 

@@ -1,6 +1,7 @@
 """The schemas that all commands share: a verdict, and each group's part in it."""
 
 from strategiclasso.equilibrium.group_verdict import Example, GroupVerdict
+from strategiclasso.equilibrium.user_types import UserType
 from strategiclasso.equilibrium.verdict import GameVerdict
 from strategiclasso.response.estimate import Estimate, Interval
 from strategiclasso.storage.shapes import (
@@ -33,15 +34,21 @@ EXAMPLE = Record(
     gain=NUMBER,
 )
 
+USER_TYPE = Record(UserType, truth=ByName(CELL), report=ByName(CELL), share=NUMBER, regret=INTERVAL)
+
 GROUP_VERDICT = Record(
     GroupVerdict,
     name=TEXT,
     prior=TEXT,
+    wants=TEXT,
     verdict=VERDICT,
     fits=WHOLE,
     stake=NUMBER,
     threshold=NUMBER,
     truthful_loss=ESTIMATE,
+    squared_error=ESTIMATE,
+    error_after_lying=Maybe(ESTIMATE),
+    ideal_variance=NUMBER,
     regret=INTERVAL,
     approximate=FLAG,
     lies=ByName(ESTIMATE),
@@ -53,6 +60,7 @@ GROUP_VERDICT = Record(
     lam=NUMBER,
     size=NUMBER,
     unconverged=WHOLE,
+    types=Many(USER_TYPE),
     doubts=Many(TEXT),
     worse_than_constant=Decided(FLAG),
     useful=Decided(FLAG),
@@ -73,5 +81,6 @@ VERDICT_COLUMNS = (
     *("group", "verdict", "stake", "truthful_loss", "truthful_loss_se", "regret_lower"),
     *("regret_upper", "gain", "gain_se", "share_gaining", "lambda", "model_size"),
     *("uninformative", "worse_than_constant", "fits", "unconverged", "threshold", "doubts"),
+    *("squared_error", "error_after_lying"),
 )
 """A finding as a row of a table."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from strategiclasso.estimation import Fits, Path, Procedure
 from strategiclasso.game.experiment import Batch, Experiment
+from strategiclasso.game.game import Group
 from strategiclasso.response.blocks import expected_loss_of, split
 from strategiclasso.response.expected_loss import ExpectedLoss
 from strategiclasso.runtime import parallel
@@ -39,7 +40,7 @@ def blocks_along(
     world: World,
     n: int,
     procedure: Procedure,
-    prior: Prior,
+    group: Group,
     grid: Floats,
     *,
     fits: int,
@@ -48,10 +49,12 @@ def blocks_along(
 ) -> Iterator[list[ExpectedLoss]]:
     """For each λ in turn, the blocks that `simulate` would give if the policy were fixed at it."""
     tasks = [(size, (*seed, block)) for block, size in enumerate(split(fits, blocks))]
-    work = functools.partial(_paths, world, n, procedure, prior, grid)
+    work = functools.partial(_paths, world, n, procedure, group.prior, grid)
     simulated = list(parallel.distribute(work, tasks))
+    experiment = Experiment(world, n, procedure)
     for at in range(len(grid)):
+        batches = ([Batch(truth, _at(path, at), w) for truth, path, w in b] for b in simulated)
         yield [
-            expected_loss_of(world, [Batch(truth, _at(path, at), w) for truth, path, w in block])
-            for block in simulated
+            expected_loss_of(experiment, block, group.wants, task[1])
+            for block, task in zip(batches, tasks, strict=True)
         ]

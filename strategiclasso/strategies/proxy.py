@@ -39,11 +39,12 @@ class Proxied:
 
     fitter: Fitter
     rule: Affine
+    is_affine = True
 
     @property
     def holds_gil(self) -> bool:
         """As the fitter inside."""
-        return bool(getattr(self.fitter, "holds_gil", False))
+        return self.fitter.holds_gil
 
     def fit(
         self, x: Floats, y: Floats, rng: np.random.Generator, groups: Ints | None = None
@@ -88,12 +89,12 @@ class Proxy(Kind):
             blocks = simulate(
                 experiment, prior, self.fits, _BLOCKS, (seed, "proxy"), advance=advance
             )
-        far = np.full(world.p, np.inf)
-        anything = Limits(world, world.center, -far, far, np.ones(world.p, dtype=bool), ())
+        anything = Limits.none(world)
         rule = choose_rule(blocks, Group(prior=prior, lies=[Free()]), anything, (seed, "proxy"))
         # The move is linear in z, so the moves of the unit vectors are the map.
         z = np.eye(world.p + 1)
-        units = Users(world.center + z[:, :-1] * world.scale, z, np.zeros(len(z)), np.ones(len(z)))
+        x, nothing = world.center + z[:, :-1] * world.scale, np.zeros(len(z))
+        units = Users(x, z, nothing, np.ones(len(z)), nothing)
         moves = rule.choose(units, anything).moves * world.scale
         slopes = moves[:-1] / world.scale[:, None]
         return Proxied(fitter, Affine(slopes, moves[-1] - world.center @ slopes))

@@ -14,6 +14,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from strategiclasso.estimation import Procedure, Samples
+from strategiclasso.game.costs import Cost
 from strategiclasso.game.game import Group
 from strategiclasso.game.limits import Limits
 from strategiclasso.game.users import Users
@@ -28,7 +29,7 @@ from strategiclasso.world.tabular import TableWorld
 
 _WEAKEST, _STRONGEST = 2.0, 64.0
 _PERFECT = 1e-12  # the noise's variance is taken to be at least this share of y's
-_LAMBDAS, _USERS, _USERS_OWN_COST, _REFITS = 10, 256, 16, 256
+_LAMBDAS, _USERS, _USERS_IF_SLOW, _REFITS = 10, 256, 16, 256
 
 
 class Sketch(NamedTuple):
@@ -56,7 +57,9 @@ class UserModel:
     @property
     def unit_free(self) -> bool:
         """Whether the users behave alike whatever the outcome's units."""
-        return all(g.prior.unit_free and not any(vars(g.cost).values()) for g in self.groups)
+        return all(
+            g.prior.unit_free and g.wants.unit_free and g.cost == Cost() for g in self.groups
+        )
 
     def regret_shares(self, samples: Samples, grid: Floats, fits: int) -> Floats:
         """(B, L): regret over truthful loss at each λ of the grid, in the group that gains most."""
@@ -121,11 +124,11 @@ def stand_in(limits: Limits, n: int, sketch: Sketch, rng: np.random.Generator) -
 
 def _regret_share(blocks: list[ExpectedLoss], group: Group, limits: Limits, seed: Seed) -> float:
     """Lies are chosen on all the blocks but the last, and scored on that."""
-    count = _USERS if group.cost.function is None else _USERS_OWN_COST
-    users = Users.population(limits.world, count, (*seed, "users"))
+    count = _USERS_IF_SLOW if group.cost.function or blocks[0].asks_models else _USERS
+    users = Users.population(limits.world, count, (*seed, "users"), group.wants)
     split = SplitSample.of(blocks, len(blocks) - 1, group, limits, seed)
     gain = float(users.weights @ split.gains(users, split.rule.choose(users, limits).moves))
-    loss = split.held_out.truthful_loss
+    loss = split.held_out.squared_error
     return max(gain, 0.0) / loss if loss > 0 else 0.0
 
 
@@ -142,7 +145,7 @@ def _learnt(
         [
             _regret_share(blocks, group, model.limits, seed)
             for blocks in blocks_along(
-                world, n, procedure, group.prior, grid, fits=fits, blocks=3, seed=seed
+                world, n, procedure, group, grid, fits=fits, blocks=3, seed=seed
             )
         ]
         for group in map(Group.without_dominated_lies, model.groups)

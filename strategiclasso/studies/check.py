@@ -1,5 +1,6 @@
 """`check`: is telling the truth a Nash equilibrium?"""
 
+import math
 import os
 from dataclasses import dataclass
 from typing import ClassVar
@@ -22,6 +23,8 @@ def verdict_row(found: GroupVerdict) -> dict[str, object]:
         "threshold": found.threshold,
         "truthful_loss": found.truthful_loss.mean,
         "truthful_loss_se": found.truthful_loss.se,
+        "squared_error": found.squared_error.mean,
+        "error_after_lying": found.error_after_lying.mean if found.error_after_lying else math.nan,
         "regret_lower": found.regret.lower,
         "regret_upper": found.regret.upper,
         "gain": found.gain.mean,

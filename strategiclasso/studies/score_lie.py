@@ -7,11 +7,11 @@ from typing import ClassVar
 
 lazy import pandas as pd
 
-from strategiclasso.equilibrium.regret import users_for
-from strategiclasso.equilibrium.verdict import check_fits
+from strategiclasso.equilibrium.regret import truthful_loss, users_for
+from strategiclasso.equilibrium.verdict import FITS_OF_A_SLOW_MODEL, check_fits
 from strategiclasso.game.rules import UserFunction
 from strategiclasso.response.blocks import blocks_for, simulate
-from strategiclasso.response.estimate import Estimate, Interval
+from strategiclasso.response.estimate import Interval
 from strategiclasso.response.expected_loss import unconverged_fits
 from strategiclasso.response.fixed_lies import fixed_moves
 from strategiclasso.response.held_out import mean_gain
@@ -20,6 +20,8 @@ from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.errors import InputError, nearest
 from strategiclasso.scenario.scenario import Scenario, as_scenario
 from strategiclasso.studies.result import Result
+
+_USUAL_FITS = 4000
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +54,7 @@ def score_lie(
     lie: Callable[[Floats], Floats],
     *,
     group: str | None = None,
-    fits: int = 4000,
+    fits: int | None = None,
     jobs: int | None = None,
 ) -> LieScore:
     """Measure what users gain if all of them tell one fixed lie.
@@ -65,9 +67,9 @@ def score_lie(
         From one user's vector of attributes to her report. A report that `[reports]` refuses
         becomes the nearest that it accepts.
     group : str, optional
-        Whose prior and cost apply; the first group's by default.
-    fits : int
-        The number of simulated fits.
+        Whose prior, motive and cost apply; the first group's by default.
+    fits : int, optional
+        The number of simulated fits: 4,000, or 64 of a model that is not affine.
     jobs : int, optional
         The number of workers; all cores by default.
 
@@ -87,17 +89,19 @@ def score_lie(
             f"score_lie('design1', lambda x: 2 * x) (got the lie {lie!r:.60})"
         )
     scenario = as_scenario(scenario)
-    check_fits(fits)
+    if fits is not None:
+        check_fits(fits)
     groups = {each.name: each for each in scenario.users}
     if group is not None and group not in groups:
         raise InputError(f"there is no group '{group}'; {nearest(group, groups)}")
     liars = groups[group or scenario.users[0].name]
     with parallel.workers(jobs):
         game, seed = scenario.game(), (scenario.seed, "fixed lie")
-        p = game.world.p
-        count = users_for(4 * fits, p, liars)
-        users, moves, limited = fixed_moves(UserFunction(lie), game.limits, liars.cost, count, seed)
-        blocks = simulate(game.experiment, liars.prior, fits, blocks_for(p), seed)
+        p, experiment = game.world.p, game.experiment
+        fits = fits or (_USUAL_FITS if experiment.fitter.is_affine else FITS_OF_A_SLOW_MODEL)
+        blocks = simulate(experiment, liars.prior, fits, blocks_for(p), seed, motive=liars.wants)
+        count = users_for(blocks, p, liars, times=4)
+        users, moves, limited = fixed_moves(UserFunction(lie), game, liars, count, seed)
         gain = mean_gain(users, moves, blocks, game.limits, liars.cost)
     return LieScore(
         scenario=scenario,
@@ -105,8 +109,8 @@ def score_lie(
         gain=gain.mean,
         se=gain.se,
         interval=gain.interval,
-        truthful_loss=Estimate.of([block.truthful_loss for block in blocks]).mean,
-        stake=liars.prior.stake(game.world),
+        truthful_loss=truthful_loss(blocks, game, liars, seed).mean,
+        stake=liars.stake(game.world),
         limited=limited,
         fits=fits,
         unconverged=unconverged_fits(blocks),

@@ -1,17 +1,22 @@
 """A typed table as a matrix of numbers, and back in the table's own words."""
 
-from dataclasses import dataclass
+import functools
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.estimation.estimator import Outcome
+from strategiclasso.runtime.arrays import Bools, Floats, Ints
+from strategiclasso.runtime.errors import InputError
 from strategiclasso.tables.clean import TypedTable
 from strategiclasso.tables.limits import check_size
 from strategiclasso.tables.persons import copies
 from strategiclasso.tables.words import counted, listed
+
+_HAIR = 2.0**-24
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,12 @@ class Field:
     def labels(self) -> list[str]:
         """The names of its columns: `age`, or `region=south`."""
         return [f"{self.name}={level}" for level in self.levels[1:]] or [self.name]
+
+    @property
+    def mark(self) -> float:
+        """What stands in its first column for "missing": a hair from the default, so that no real
+        value equals it and a model of numbers sees no difference."""
+        return _HAIR if self.levels else float(self.default) + _HAIR * (self.high - self.low)
 
     def codes(self, x: Floats) -> Ints:
         """Each row's place in `levels`."""
@@ -72,6 +83,14 @@ class Design:
     """All the source's columns, in its own order."""
     left_out: dict[str, str]
     notes: tuple[str, ...]
+    holes: Bools
+    """(rows, fields): the cells that were missing."""
+    outcome: Outcome = "number"
+    """The kind of outcome that simulated samples get."""
+
+    def with_outcome(self, outcome: Outcome) -> Design:
+        """The design for such outcomes. It is the same object each time, so its fits are shared."""
+        return self if outcome == self.outcome else _with_outcome(self, outcome)
 
     @cached_property
     def x(self) -> Floats:
@@ -98,6 +117,15 @@ class Design:
     def decode(self, x: Floats) -> pd.DataFrame:
         """Rows of the design under the table's own names and levels."""
         return pd.DataFrame({field.name: field.decode(x) for field in self.fields})
+
+
+@functools.lru_cache(maxsize=2)
+def _with_outcome(design: Design, outcome: Outcome) -> Design:
+    if outcome == "binary" and not np.isin(design.y, (0, 1)).all():
+        raise InputError(f"a classifier needs a target with two values, unlike '{design.target}'")
+    if outcome == "positive" and design.y.min() < 0:
+        raise InputError(f"'{design.target}' has negative values, so it is not 'positive'")
+    return replace(design, outcome=outcome)
 
 
 def _field(name: str, column: pd.Series, start: int) -> Field:
@@ -163,4 +191,5 @@ def encode(table: TypedTable) -> Design:
         names=table.names,
         left_out=table.left_out,
         notes=tuple(notes),
+        holes=table.attributes[[field.name for field in fields[:reported]]].isna().to_numpy(),
     )

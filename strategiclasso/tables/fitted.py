@@ -1,5 +1,6 @@
 """A scikit-learn model that arrives fitted: the columns that it takes, and its coefficients."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,8 +8,6 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.validation import check_is_fitted
 
 from strategiclasso.estimation import Estimator, Procedure
@@ -18,7 +17,7 @@ from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.seeds import stream
 from strategiclasso.tables.design import Design
-from strategiclasso.tables.regressor import Columns, Layout, OnFrames, OnTable
+from strategiclasso.tables.regressor import Columns, Layout, OnFrames, OnTable, tried_on_table
 from strategiclasso.tables.words import listed
 
 _TRIAL_ROWS = 100
@@ -44,20 +43,27 @@ def _columns(model: Any, design: Design, frame: pd.DataFrame | None) -> Columns:
         return fields if getattr(model, "n_features_in_", None) == len(fields) else whole
     for label, (field, levels) in fields.items():
         for place, level in enumerate(() if levels is None else levels):
-            whole.setdefault(f"{label}_{level}", (field, np.arange(len(levels)) == place))
+            whole.setdefault(
+                f"{label}_{level}", (field, pd.Series(np.arange(len(levels)) == place).array)
+            )
     return {name: whole[name] for name in model.feature_names_in_ if name in whole}
 
 
 def _predictions(model: Any, columns: Columns, design: Design) -> Floats:
-    on_frames = OnFrames(FrozenEstimator(model), columns)
+    on_frames = OnFrames(FrozenEstimator(model), _layout(model, columns))
     try:
         on_frames.fit(design.x, design.y)
-        return on_frames.predict(design.x[:_TRIAL_ROWS])
-    except (ValueError, TypeError, LookupError) as error:
+        return on_frames(design.x[:_TRIAL_ROWS])
+    except InputError as error:
+        cause = " ".join(str(error.__cause__ or error).split()).rstrip(".")
         raise InputError(
-            f"the fitted model cannot predict from the columns {listed(columns, 12)}: "
-            f"{' '.join(str(error).split()).rstrip('.')}. {_ADVICE}"
+            f"the fitted model cannot predict from the columns {listed(columns, 12)}: {cause}. "
+            + _ADVICE
         ) from error
+
+
+def _layout(model: Any, columns: Columns) -> Layout:
+    return Layout(columns, named=hasattr(model, "feature_names_in_"))
 
 
 def _check_columns(model: Any, columns: Columns, design: Design, frame: Any) -> None:
@@ -74,20 +80,24 @@ def _check_columns(model: Any, columns: Columns, design: Design, frame: Any) -> 
             )
 
 
-def read_fitted(model: Any, design: Design, frame: pd.DataFrame | None) -> tuple[Frozen, Estimator]:
-    """The model as it stands, and its procedure on the same columns. A frozen model is both."""
-    frozen = isinstance(model, FrozenEstimator)
-    model = model.estimator if frozen else model
+def frozen_on_table(model: Any, design: Design, frame: pd.DataFrame | None) -> OnTable:
+    """A fitted model that is never fitted again, on the columns that it was fitted to."""
+    model = model.estimator if isinstance(model, FrozenEstimator) else model
     if not is_fitted(model):
         raise InputError("the FrozenEstimator holds a model that is not fitted")
-    columns, name = _columns(model, design, frame), type(model).__name__
-    taking = model
-    if not hasattr(model, "feature_names_in_"):
-        taking = make_pipeline(FunctionTransformer(np.asarray), model)
-    _check_columns(taking, columns, design, frame)
-    standing = OnTable(regressor=FrozenEstimator(taking), layout=Layout(columns))
+    columns = _columns(model, design, frame)
+    _check_columns(model, columns, design, frame)
+    standing = OnTable(regressor=FrozenEstimator(model), layout=_layout(model, columns))
+    return tried_on_table(standing, design)
+
+
+def read_fitted(model: Any, design: Design, frame: pd.DataFrame | None) -> tuple[Frozen, Estimator]:
+    """The model as it stands, and its procedure on the same columns. A frozen model is both."""
+    standing = frozen_on_table(model, design, frame)
     fit = Procedure(standing, None).fit(design.x[None], design.y[None], stream(0, "as fitted"))
-    read = Frozen(title=name, coef=fit.coef[0].tolist(), intercept=float(fit.intercept[0]))
-    if frozen:
+    read = Frozen(source=standing, only=fit)
+    if isinstance(model, FrozenEstimator):
         return read, read
-    return read, OnTable(regressor=External.wrapping(model).regressor, layout=Layout(columns))
+    layout = replace(standing.layout, missing=frozenset())
+    procedure = OnTable(regressor=External.wrapping(model).regressor, layout=layout)
+    return read, tried_on_table(procedure, design)

@@ -3,7 +3,7 @@
 The rows are split into five folds by person. For each pair of folds, a Lasso and then trees are
 fitted to the other three. A row's pattern h is the mean of the four sets of trees that left its
 fold out. The stacking weight α is the slope of held-out residuals on h, within [0, 1]. Where the
-table is linear, h is noise and α h vanishes.
+table is linear, h is noise and α h vanishes. Binary outcomes take a logistic fit for the Lasso.
 
 Leaving out pairs lets each fold have a weight that owes nothing to its own outcomes.
 """
@@ -17,6 +17,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 from threadpoolctl import threadpool_limits
 
 from strategiclasso.estimation import Estimator, Policy, Procedure
+from strategiclasso.estimation.logistic import Logistic
 from strategiclasso.response.estimate import clustered_interval
 from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Floats, Ints
@@ -70,9 +71,9 @@ def _without(design: Design, fold: Ints, pair: tuple[int, int]) -> tuple[Floats,
     rows = rng.permutation(np.flatnonzero(~left_out))[:most]
     x, y, held_out = design.known[rows], design.y[rows], design.known[left_out]
     lasso = Procedure(Estimator.parse("lasso"), Policy.parse("cv(folds=5)"))
-    fit = lasso.fit(x[None], y[None], rng, design.persons[rows])
-    coef, intercept = fit.coef[0], fit.intercept[0]
-    return intercept + held_out @ coef, _boosted(x, y - intercept - x @ coef, held_out)
+    linear = Procedure(Logistic(), None) if design.outcome == "binary" else lasso
+    fit = linear.fit(x[None], y[None], rng, design.persons[rows])
+    return fit.predict(held_out)[:, 0], _boosted(x, y - fit.predict(x)[:, 0], held_out)
 
 
 @functools.lru_cache(maxsize=1)
@@ -91,6 +92,8 @@ def cross_fit(design: Design) -> CrossFit:
     weights = np.array([_stacking_weight(patterns[k], design.y - linears[k]) for k in range(FOLDS)])
     linear, pattern = linears.sum(axis=0) / (FOLDS - 1), patterns.sum(axis=0) / (FOLDS - 1)
     guess = linear + weights[fold] * pattern
+    if design.outcome != "number":
+        guess = guess.clip(design.y.min(), design.y.max())
     saved = (design.y - linear) ** 2 - (design.y - guess) ** 2
     return CrossFit(
         fold=fold,

@@ -12,13 +12,11 @@ lazy import pandas as pd
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import OWN
 from strategiclasso.tables.reading import Reading
-from strategiclasso.world.tabular import TableWorld
 lazy from strategiclasso.tables.clean import read_table
 lazy from strategiclasso.tables.design import Design, encode
 lazy from strategiclasso.tables.findings import leaks
 lazy from strategiclasso.tables.flexible import cross_fit
 lazy from strategiclasso.tables.limits import check_size
-lazy from strategiclasso.tables.reference import reference_world
 
 REFERENCES = ("flexible", "lasso", "post_lasso")
 
@@ -98,16 +96,12 @@ class TableOptions(Reading):
             raise InputError(f"cannot read {path}: {error.strerror}") from None
         return _design(path, (status.st_mtime_ns, status.st_size), reading)
 
-    def build(self) -> TableWorld:
-        """The world under the reference fit."""
-        return reference_world(self.design, self.reference)
-
-    def doubts(self) -> tuple[str, ...]:
+    def doubts(self, design: Design) -> tuple[str, ...]:
         """The reasons why no game in this world can certify an equilibrium of the real table."""
-        if self.reference == "flexible" or not cross_fit(self.design).nonlinear:
-            return leaks(self.design)
+        if self.reference == "flexible" or not cross_fit(design).nonlinear:
+            return leaks(design)
         missed = (
             f"The table has a pattern that the linear reference '{self.reference}' misses; "
             "world.table.reference=flexible takes it in."
         )
-        return (*leaks(self.design), missed)
+        return (*leaks(design), missed)

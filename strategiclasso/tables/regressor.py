@@ -1,19 +1,24 @@
-"""A user's scikit-learn regressor, shown each sample in the form that it was written for."""
+"""A user's scikit-learn model, shown each sample in the form that it was written for."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import contextlib
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from pydantic import InstanceOf
 
-from strategiclasso.estimation import Procedure
 from strategiclasso.estimation.external import External
-from strategiclasso.runtime.arrays import Floats
+from strategiclasso.estimation.predictors import Predictor, is_classifier
+from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.seeds import stream
 from strategiclasso.tables.design import Design, Field
+from strategiclasso.tables.holes import marked
 from strategiclasso.tables.words import fold, listed, spell
 
 _TRIAL_ROWS = 2000
@@ -42,47 +47,56 @@ def _levels(field: Field, original: pd.Series | None) -> Any:
     return _levels(field, None) if None in places else distinct.array.take(places)
 
 
-class OnFrames:
+class OnFrames(Predictor):
     """Gives a model DataFrames of levels, while taking the design's 0/1 columns.
 
-    Between levels, its prediction is interpolated. A level that the sample lacks, which an
-    encoder might refuse, is predicted as the first level that the sample has.
+    A level that the sample lacks, which an encoder might refuse, is predicted as the first level
+    that the sample has.
     """
 
-    def __init__(self, model: Any, columns: Columns) -> None:
-        self.model, self.columns = model, columns
-        self.fields = list({field: None for field, _ in columns.values() if field and field.levels})
+    def __init__(self, model: Any, layout: Layout) -> None:
+        super().__init__(model)
+        self.layout, self.categories = layout, [field for field in layout.fields if field.levels]
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.model, name)
-
-    def _frame(self, x: Floats) -> pd.DataFrame:
+    def shown(self, x: Floats) -> Any:
         def column(field: Field | None, values: Any) -> Any:
             if field is None:
                 return values.take(np.zeros(len(x), int))
-            if field.levels:
-                return values.take(self.known[field][field.codes(x)])
-            return x[:, field.start]
+            holes = (x[:, field.start] == field.mark) & (field.name in self.layout.missing)
+            if not field.levels:
+                return np.where(holes, np.nan, x[:, field.start])
+            places = np.where(holes, -1, self.known[field][field.codes(x)])
+            return values.take(places, allow_fill=bool(holes.any()))
 
-        return pd.DataFrame({label: column(*parts) for label, parts in self.columns.items()})
+        frame = pd.DataFrame({name: column(*parts) for name, parts in self.layout.columns.items()})
+        return frame if self.layout.named else frame.to_numpy()
+
+    def withheld(self, x: Floats) -> Floats:
+        """Each field that can be missing in turn."""
+        fields = [field for field in self.layout.fields if field.name in self.layout.missing]
+        rows = x[np.arange(len(fields)) % len(x)]
+        for row, field in zip(rows, fields, strict=True):
+            row[field.columns], row[field.start] = 0.0, field.mark
+        return rows
 
     def fit(self, x: Floats, y: Floats) -> None:
         self.known = {}
-        for field in self.fields:
-            seen, codes = np.unique(field.codes(x)), np.arange(len(field.levels))
-            self.known[field] = np.where(np.isin(codes, seen), codes, seen[0])
-        self.model.fit(self._frame(x), y)
+        for field in self.categories:
+            present = x[x[:, field.start] != field.mark]
+            seen, codes = np.unique(field.codes(present)), np.arange(len(field.levels))
+            self.known[field] = np.where(np.isin(codes, seen), codes, seen[0] if len(seen) else 0)
+        super().fit(x, y)
 
-    def predict(self, x: Floats) -> Floats:
-        dummies = [at for field in self.fields for at in range(x.shape[1])[field.columns]]
+    def interpolated(self, x: Floats) -> Floats:
+        dummies = [at for field in self.categories for at in range(x.shape[1])[field.columns]]
         reports = x.copy()
-        for field in self.fields:
+        for field in self.categories:
             own = x[:, field.columns]
-            reports[:, field.columns] = np.eye(own.shape[1])[own.argmax(axis=1)]
-            reports[own.max(axis=1) <= 0.5, field.columns] = 0.0
+            nearest = np.eye(own.shape[1])[own.argmax(axis=1)] * (own.max(axis=1) > 0.5)[:, None]
+            reports[:, field.columns] = np.where(own[:, :1] == field.mark, own, nearest)
         probes = np.tile(x[0], (len(dummies) + 1, 1))
         probes[:, dummies] = np.eye(len(probes), len(dummies), -1)
-        predicted = np.ravel(self.model.predict(self._frame(np.vstack([reports, probes]))))
+        predicted = self(np.vstack([reports, probes]))
         effects = predicted[len(x) + 1 :] - predicted[len(x)]
         return predicted[: len(x)] + (x - reports)[:, dummies] @ effects
 
@@ -92,6 +106,29 @@ class Layout:
     """The columns of the user's frame, in its order."""
 
     columns: Columns
+    missing: frozenset[str] = frozenset()
+    """The fields that the model sees as missing where they are withheld."""
+    named: bool = True
+    """Whether the model takes a DataFrame, and not an array."""
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        """Those that the model sees."""
+        return list(dict.fromkeys(field for field, _ in self.columns.values() if field))
+
+    def suits(self, design: Design) -> bool:
+        """Whether it was made for a design with these fields."""
+        return set(self.fields) <= set(design.fields)
+
+    @classmethod
+    def of_numbers(cls, design: Design) -> Self:
+        """The design's own columns: numbers, and a 0/1 column for each level but the default."""
+        columns: dict[Any, tuple[Field | None, Any]] = {}
+        for field in design.fields:
+            indicators = np.eye(max(len(field.levels), 2))[1:]
+            for values in indicators:
+                columns[len(columns)] = field, pd.Series(values).array
+        return cls(columns, named=False)
 
     @classmethod
     def of(cls, design: Design, frame: pd.DataFrame | None) -> Self:
@@ -113,36 +150,56 @@ class Layout:
 
 
 class OnTable(External):
-    """A regressor that takes the table's own column names and levels."""
+    """A model that takes the table's own columns."""
 
-    layout: Layout
+    layout: InstanceOf[Layout]
 
-    def _seeded(self, rng: np.random.Generator) -> Any:
-        return OnFrames(super()._seeded(rng), self.layout.columns)
+    @property
+    def missing_fields(self) -> frozenset[str]:
+        return self.layout.missing
+
+    def predictor(self, model: Any) -> Predictor:
+        return OnFrames(model, self.layout)
 
 
-def for_table(regressor: Any, design: Design, frame: pd.DataFrame | None) -> External:
-    """The regressor on the table's own columns if it takes them, else on the design's numbers."""
-    on_numbers = External.wrapping(regressor)
-    whole = Layout.of(design, frame)
-    fields = {label: column for label, column in whole.columns.items() if column[0]}
-    on_all = OnTable(regressor=on_numbers.regressor, layout=whole)
-    on_fields = OnTable(regressor=on_numbers.regressor, layout=Layout(fields))
+def _seeing_holes(estimator: OnTable, design: Design, rows: Ints) -> OnTable:
+    """The estimator, given as missing each field that it can predict without and be fitted so."""
+
+    def seeing(names: Iterable[str]) -> OnTable:
+        layout = replace(estimator.layout, missing=frozenset(names))
+        return estimator.model_copy(update={"layout": layout})
+
+    everything = seeing(field.name for field in estimator.layout.fields)
+    model = everything.fitted(design.x[rows], design.y[rows], stream(0, "trial"))[0]
+    taken = []
+    for field, row in zip(everything.layout.fields, model.withheld(design.x[rows]), strict=True):
+        with contextlib.suppress(InputError), warnings.catch_warnings(action="ignore"):
+            taken += [field.name] * bool(np.isfinite(model(np.vstack([row, design.x[0]]))).all())
+    able = seeing(taken)
+    return (
+        able if able.takes(marked(design, able.missing_fields)[rows], design.y[rows]) else estimator
+    )
+
+
+def tried_on_table(estimator: OnTable, design: Design) -> OnTable:
+    """The estimator, with what a few fits to the table show of it."""
     rows = stream(0, "trial rows").permutation(len(design.y))[:_TRIAL_ROWS]
-    x, y, failures = design.x[None, rows], design.y[None, rows], []
-    for estimator in (on_all, on_fields, on_numbers):
+    estimator = _seeing_holes(estimator, design, rows)
+    return estimator.tried_on(marked(design, estimator.missing_fields)[rows], design.y[rows])
+
+
+def for_table(regressor: Any, design: Design, frame: pd.DataFrame | None) -> OnTable:
+    """The model on the table's own columns if it takes them, else on the design's numbers."""
+    regressor, whole = External.wrapping(regressor).regressor, Layout.of(design, frame)
+    if is_classifier(regressor):
+        design.with_outcome("binary")
+    fields = {label: column for label, column in whole.columns.items() if column[0]}
+    failures = []
+    for layout in (whole, Layout(fields), Layout.of_numbers(design)):
         try:
-            Procedure(estimator, None).fit(x, y, stream(0, "trial"))
-        except (InputError, LookupError, AttributeError) as error:
+            return tried_on_table(OnTable(regressor=regressor, layout=layout), design)
+        except InputError as error:
             failures.append(error)
-        else:
-            return estimator
-    # A failure with no cause is a refusal of the fitted model, not of the form of its input.
-    refusals = [e for e in failures if isinstance(e, InputError) and e.__cause__ is None]
-    if refusals:
-        raise InputError(
-            f"{refusals[0]}, and list any number that it one-hot encodes as categorical"
-        )
     raise InputError(
         f"{failures[1]} (it was given the columns {listed(fields, 12)}"
         + (f"; left out are {listed(design.left_out)})" if design.left_out else ")")

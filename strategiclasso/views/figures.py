@@ -77,3 +77,14 @@ def tolerance_line(
         panel.update_datalim([(0, known[0])], updatex=False)
     else:
         panel.plot(x, levels, **look)
+
+
+def bounds_line(panel: Axes, bounds: list[float], row: int, colour: str, size: float) -> None:
+    """Horizontal bounds. Without an upper one, an arrow that leads past `size`."""
+    look: dict[str, Any] = {"color": colour, "linewidth": 3, "markersize": 12, "clip_on": False}
+    if np.isinf(bounds[1]):
+        end = 1.3 * max(bounds[0], size)
+        panel.plot([bounds[0], end], [row, row], "|-", markevery=[0], **look)
+        panel.plot(end, row, ">", color=colour, markersize=8)
+    else:
+        panel.plot(bounds, [row, row], "|-", **look)

@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 
 from strategiclasso.equilibrium.verdict import GameVerdict
 from strategiclasso.views import palette
-from strategiclasso.views.figures import chart, plain
+from strategiclasso.views.figures import bounds_line, chart, plain
 from strategiclasso.views.verdict import lie_title
 
 _FINDINGS = {
@@ -26,11 +26,11 @@ def gains_figure(judgement: GameVerdict) -> Figure:
         for row, (name, gain) in enumerate(group.lies.items()):
             panel.barh(row, gain.mean, 0.6, xerr=gain.margin(), color=palette.lie(name), capsize=3)
         bounds, row = [group.regret.lower, group.regret.upper], len(group.lies)
-        panel.plot(bounds, [row, row], "|-", color=palette.BLACK, linewidth=3, markersize=12)
+        bounds_line(panel, bounds, row, palette.BLACK, max(group.threshold, group.gain.mean))
         panel.axvline(group.threshold, color=palette.GREY, linestyle="--", label="tolerance")
         names = [plain(lie_title(name)) for name in group.lies]
         panel.set_yticks(range(row + 1), [*names, "regret (bounds)"])
-        panel.set(ylim=(row + 0.6, -0.6), xlabel="Mean gain in squared error, with 95% intervals")
+        panel.set(ylim=(row + 0.6, -0.6), xlabel="Mean gain in units of loss, with 95% intervals")
         panel.set_title(plain(group.name), loc="left", fontsize=11)
         panel.legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 0.97), borderpad=0)
     return figure

@@ -33,6 +33,8 @@ def ratio(part: float, whole: float) -> float:
 
 def span(lower: str, upper: str) -> str:
     """Two formatted bounds."""
+    if upper.startswith("inf"):
+        return f"{lower} or more"
     return lower if lower == upper else f"{lower} to {upper}"
 
 

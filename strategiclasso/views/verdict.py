@@ -14,13 +14,14 @@ from strategiclasso.scenario.scenario import Scenario
 from strategiclasso.tables.words import listed
 from strategiclasso.views.numbers import number, percent, ratio, span, with_error
 from strategiclasso.views.page import Block, Heading, Table, Text, Tone
+from strategiclasso.views.users import describe, is_worst_case
 
 TONES: dict[str, Tone] = {"equilibrium": "good", "not_equilibrium": "bad", "undecided": "unsure"}
 
 GLOSSARY = Text(
-    "Loss is the squared error of a user's prediction. Regret is the mean loss that users would "
-    "save by their best reports, net of cost; all its bounds hold together with 95% confidence. "
-    "The stake is the variance of users' ideal options.",
+    "Regret is the mean loss that users would save by their best reports, net of cost; all its "
+    "bounds hold together with 95% confidence. For users who want accuracy, loss is the squared "
+    "error of a prediction, and the stake is the variance of the right one.",
     "note",
 )
 
@@ -129,15 +130,35 @@ def _doubts_beyond_headline(judgement: GameVerdict, found: GroupVerdict) -> list
     return doubt_blocks(found.doubts if unsaid else (), found.name)
 
 
+def _accuracy(found: GroupVerdict) -> str:
+    if found.error_after_lying is None or found.wants == "accuracy":
+        return ""
+    before, after = found.squared_error.mean, max(found.error_after_lying.mean, 0.0)
+    return f"Lying takes the predictions' squared error from {number(before)} to {number(after)}. "
+
+
+def _has_a_zero(found: GroupVerdict) -> bool:
+    """Whether its loss is measured from 0, so that a share of it means something."""
+    return found.wants.partition("(")[0] in ("accuracy", "bias")
+
+
+def share_of_loss(found: GroupVerdict) -> str:
+    """The regret's bounds as shares of the truthful loss."""
+    return share_of(found, found.truthful_loss.mean) if _has_a_zero(found) else "n/a"
+
+
 def summary(found: GroupVerdict) -> Text:
     """Who gains, how much and how."""
-    loss = found.truthful_loss.mean
     said = (
-        f"Truthful users lose {number(loss)}. Regret is "
-        f"{span(number(found.regret.lower), number(found.regret.upper))}: "
-        f"{share_of(found, found.stake)} of the stake ({number(found.stake)}), and "
-        f"{share_of(found, loss)} of the truthful loss. {percent(found.share_gaining)} of users "
-        f"gain more than the tolerance ({number(found.threshold)})"
+        f"Regret is {span(number(found.regret.lower), number(found.regret.upper))}: "
+        f"{share_of(found, found.stake)} of the stake ({number(found.stake)})"
+    )
+    if _has_a_zero(found):
+        said = f"Truthful users lose {number(found.truthful_loss.mean)}. {said}"
+        said += f", and {share_of_loss(found)} of the truthful loss"
+    said += (
+        f". {_accuracy(found)}{percent(found.share_gaining)} of users gain more than the tolerance "
+        f"({number(found.threshold)})"
     )
     if found.share_gaining == 0:
         return Text(f"{said} by any lie that was found.")
@@ -157,7 +178,25 @@ def gains_table(found: GroupVerdict) -> Table:
         ]
         for name, gain in found.lies.items()
     ]
-    return Table(["lie", "held-out gain ± standard error", "of stake", "of truthful loss"], rows)
+    columns = ["lie", "held-out gain ± standard error", "of stake", "of truthful loss"]
+    kept = len(columns) - (not _has_a_zero(found))
+    return Table(columns[:kept], [row[:kept] for row in rows])
+
+
+def types_table(found: GroupVerdict) -> Table:
+    """The verdict for each type of user."""
+    answers = {True: "lying pays", False: "truth is best", None: "undecided"}
+    rows = [
+        [
+            ", ".join(f"{name} = {told(value)}" for name, value in each.truth.items()),
+            answers[each.lies(found.threshold)],
+            ", ".join(f"{k} = {told(v)}" for k, v in each.report.items() if v != each.truth[k]),
+            percent(each.share),
+            span(number(each.regret.lower), number(each.regret.upper)),
+        ]
+        for each in found.types
+    ]
+    return Table(["type of user", "verdict", "her lie", "share", "regret"], rows, labels=3)
 
 
 def told(value: float | str) -> str:
@@ -183,22 +222,12 @@ def example_table(example: Example) -> Table:
     return Table(["attribute", "truth", "best report"], rows, caption)
 
 
-def covered(group: Group) -> str:
-    """The prior, lies and cost that a verdict on the group covers."""
-    cost = group.cost
-    terms = [f"{k} {v:g}" for k, v in vars(cost).items() if k != "function" and v]
-    terms += ["own function"] if cost.function else []
-    lies = ", ".join(lie.label for lie in group.lies)
-    prior = group.prior.label if len(group.prior.label) <= 60 else group.prior.name
-    return f"prior {prior}; lies {lies}; " + (f"cost {', '.join(terms)}" if terms else "no cost")
-
-
 def coverage(groups: Sequence[Group]) -> Text:
     """What the verdict covers, for pages that have no section for each group."""
     names: dict[str, list[str]] = {}
     for group in groups:
-        names.setdefault(covered(group), []).append(group.name)
-    said = (f"For {listed(who)}: {what}." for what, who in names.items())
+        names.setdefault(describe(group), []).append(group.name)
+    said = (f"{listed(who)}: {what}" for what, who in names.items())
     return Text(" ".join(said))
 
 
@@ -207,17 +236,18 @@ def group_blocks(judgement: GameVerdict, groups: Sequence[Group]) -> list[Block]
     blocks: list[Block] = []
     for found, group in zip(judgement.groups, groups, strict=True):
         blocks += [
-            Heading(f"{found.name}: {found.verdict} ({covered(group)})"),
+            Heading(f"{found.name}: {found.verdict}"),
+            Text(describe(group)),
             summary(found),
             *cautions(found),
             *_doubts_beyond_headline(judgement, found),
             gains_table(found),
         ]
-        if found.example:
+        if found.types:
+            blocks.append(types_table(found))
+        elif found.example:
             blocks.append(example_table(found.example))
-    if any(
-        g.prior.kind == "informed" and any(lie.holds_every_report for lie in g.lies) for g in groups
-    ):
+    if any(map(is_worst_case, groups)):
         worst = (
             "Users who know β and may report anything are the worst case: they can undo most "
             "of any model's error. Uncertain priors and limited lies tell policies apart."
@@ -231,6 +261,7 @@ def group_document(found: GroupVerdict) -> dict[str, Any]:
     return {
         "name": found.name,
         "prior": found.prior,
+        "wants": found.wants,
         "verdict": found.verdict,
         "doubts": list(found.doubts),
         "fits": found.fits,
@@ -238,6 +269,8 @@ def group_document(found: GroupVerdict) -> dict[str, Any]:
         "threshold": found.threshold,
         "truthful_loss": found.truthful_loss.mean,
         "truthful_loss_se": found.truthful_loss.se,
+        "squared_error": found.squared_error.mean,
+        "error_after_lying": found.error_after_lying and found.error_after_lying.mean,
         "regret": asdict(found.regret) | {"approximate": found.approximate},
         "share_gaining": found.share_gaining,
         "best_lie": found.best_lie,
@@ -248,6 +281,7 @@ def group_document(found: GroupVerdict) -> dict[str, Any]:
         "model_size": found.size,
         "unconverged": found.unconverged,
         "example": found.example and asdict(found.example),
+        "types": [asdict(each) | {"lies": each.lies(found.threshold)} for each in found.types],
     }
 
 

@@ -23,7 +23,8 @@ from strategiclasso.world import variates
 from strategiclasso.world.coefficients import Coefficients, PaperCoefficients, effects, resolve
 from strategiclasso.world.world import World
 
-_DRAWS_FOR_MOMENTS = 20_000
+_DRAWS_FOR_MOMENTS, _DRAWS_FOR_IDEALS = 20_000, 64
+_USERS_FOR_MOMENTS, _NUMBERS_FOR_MOMENTS = 20_000, 1_000_000
 
 
 class Prior(Kind):
@@ -73,8 +74,10 @@ class Prior(Kind):
         draws = self.coefficients(world, stream(0, "prior"), _DRAWS_FOR_MOMENTS)
         return draws.mean(axis=0), np.cov(draws - draws[0], rowvar=False)
 
-    def stake(self, world: World) -> float:
+    def ideal_variance(self, world: World) -> float:
         """The variance of the ideal option, over users and this prior."""
+        if not world.outcomes.is_linear:
+            return float(sampled_ideals(world, self).var())
         mean, covariance = self.moments(world)
         center, spread = world.user_moments
         average = np.append(center - world.origin, 1.0)
@@ -91,6 +94,13 @@ class Prior(Kind):
     def light_tailed(self) -> bool:
         """Whether its draws are known to have all moments."""
         return self.built_in
+
+
+def sampled_ideals(world: World, prior: Prior) -> Floats:
+    """The ideals of many users under many draws from the prior, always the same ones."""
+    rng = stream(0, "ideals")
+    users = world.draw_users(rng, min(_USERS_FOR_MOMENTS, _NUMBERS_FOR_MOMENTS // world.p))
+    return world.signal(users, prior.coefficients(world, rng, _DRAWS_FOR_IDEALS))
 
 
 def _uncorrelated(world: World, mean: Floats, sd: Floats) -> tuple[Floats, Floats]:

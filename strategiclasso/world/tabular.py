@@ -13,6 +13,9 @@ from strategiclasso.world.panel import Panel
 from strategiclasso.world.priors import Prior
 from strategiclasso.world.world import Attribute, Rows, World
 
+WITHHELD = "(withheld)"
+"""The level of a category that the model sees as missing."""
+
 
 class TableRows(Finite):
     """The rows of a table, each as likely as any other."""

@@ -5,14 +5,17 @@ A user's *offset* is the rest of her ideal: what no weighted sum of her attribut
 it, its mean is 0, and only the rows of a table have one.
 """
 
+import dataclasses
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.runtime.arrays import Bools, Floats, Ints
+from strategiclasso.runtime.errors import InputError, nearest
 from strategiclasso.world.attributes import Attributes
 from strategiclasso.world.noise import Noise
+from strategiclasso.world.outcomes import Outcomes
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +68,7 @@ class World:
     attributes: Attributes
     noise: Noise
     new_users: Attributes
+    outcomes: Outcomes = dataclasses.field(default=Outcomes(), kw_only=True)
 
     @property
     def p(self) -> int:
@@ -75,6 +79,29 @@ class World:
     def fields(self) -> tuple[Attribute, ...]:
         """The attributes, in the order of their columns."""
         return tuple(Attribute(f"x{j + 1}", slice(j, j + 1)) for j in range(self.p))
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Each attribute's first column."""
+        return np.array([field.columns.start for field in self.fields])
+
+    def by_attribute(self, cells: Bools) -> Bools:
+        """(rows, attributes): whether any of an attribute's cells is marked."""
+        if len(self.starts) == self.p:
+            return cells
+        return np.logical_or.reduceat(cells, self.starts, axis=1)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Attribute]:
+        folded = {field.name.strip().casefold(): field for field in reversed(self.fields)}
+        return folded | {field.name: field for field in self.fields}
+
+    def field_named(self, name: str) -> Attribute:
+        """The attribute of this name, whatever its letter case."""
+        if field := self._by_name.get(name) or self._by_name.get(name.strip().casefold()):
+            return field
+        hint = nearest(name, (field.name for field in self.fields))
+        raise InputError(f"there is no attribute '{name}'; {hint}")
 
     @cached_property
     def origin(self) -> Floats:
@@ -173,22 +200,22 @@ class World:
         return None
 
     def ideal(self, x: Floats, coefficients: Floats) -> Floats:
-        """Ideal options without offsets: (n,) for one vector, (B, n) for B samples and vectors."""
+        """The weighted sums: (n,) for one vector, (B, n) for B samples or vectors."""
         beta, level = coefficients[..., :-1], coefficients[..., -1]
         return (x @ beta[..., None])[..., 0] + (level - beta @ self.origin)[..., None]
 
     def signal(self, rows: Rows, coefficients: Floats) -> Floats:
         """The rows' ideal options, offsets included."""
-        return self.ideal(rows.x, coefficients) + rows.offset
+        return self.outcomes.ideal(self.ideal(rows.x, coefficients), rows.offset)
 
     def draw_noise(self, rng: np.random.Generator, rows: Rows) -> Floats:
         """Fresh noise for the rows' outcomes."""
         first = (rows.x[..., 0] - self.sample_moments[0][0]) / self.scale[0]
         return rows.spread * self._noise(rng, first)
 
-    def outcomes(self, rng: np.random.Generator, rows: Rows, coefficients: Floats) -> Floats:
-        """The rows' ideal options plus fresh noise."""
-        return self.signal(rows, coefficients) + self.draw_noise(rng, rows)
+    def observe(self, rows: Rows, coefficients: Floats, noise: Floats) -> Floats:
+        """The rows' outcomes under this noise."""
+        return self.outcomes.observed(self.signal(rows, coefficients), noise, rows.spread)
 
     def _noise(self, rng: np.random.Generator, first: Floats) -> Floats:
         return self.noise.draw(rng, first)

@@ -66,7 +66,12 @@ def test_bad_input_gets_one_line_and_writes_nothing(command, tmp_path, words, me
 
 def test_the_verdict_in_words(command):
     said = " ".join(command("check", "least_squares").stdout.split())
-    for phrase in ("prior informed", "of the stake", "of the truthful loss", "of users gain"):
+    for phrase in (
+        "know the true coefficients",
+        "of the stake",
+        "of the truthful loss",
+        "of users gain",
+    ):
         assert phrase in said
     assert "delete cookies" in said
     assert "best report" in said

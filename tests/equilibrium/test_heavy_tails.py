@@ -56,7 +56,7 @@ def test_heavy_attributes_and_noise_together_give_the_loss_of_a_mean():
     world = {"n": 5, "beta": [1.0, 0.0], "attributes": "t(df=2.05)", "noise": "t(df=2.1)"}
     game = sl.Scenario(world=world, statistician={"policy": "fixed(value=1e12)"}).game()
     blocks = simulate(game.experiment, game.groups[0].prior, 32_000, 32, (0,))
-    assert_mean([block.truthful_loss - 41 * block.weight for block in blocks], (41 + 21) / 5)
+    assert_mean([block.squared_error - 41 * block.weight for block in blocks], (41 + 21) / 5)
 
 
 @pytest.mark.parametrize(
@@ -140,7 +140,7 @@ def test_blocks_keep_the_largest_losses_of_all_their_fits():
     game = normal_rows(normal)[0].game()
     batches = [next(game.experiment.fits(game.groups[0].prior, 60, (b,))) for b in range(32)]
     losses = np.concatenate([np.sum((b.fits.coef - b.truth[:, :-1]) ** 2, axis=1) for b in batches])
-    pooled = pool([expected_loss_of(game.world, [batch]) for batch in batches])
+    pooled = pool([expected_loss_of(game.experiment, [batch]) for batch in batches])
     assert pooled.largest == pytest.approx(np.sort(losses)[-132:])
 
 
@@ -171,5 +171,5 @@ def test_a_small_category_widens_the_bound_and_costs_no_certificate():
     result = sl.check(scenario, fits=2000)
     assert result.verdict == "equilibrium"
     assert (
-        result.groups[0].regret.upper > Estimate.of(b.truthful_loss for b in blocks).interval.upper
+        result.groups[0].regret.upper > Estimate.of(b.squared_error for b in blocks).interval.upper
     )

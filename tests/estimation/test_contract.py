@@ -24,6 +24,7 @@ ESTIMATORS = [kind() for kind in Estimator.kinds().values()]
 PROCEDURES = [
     Procedure(estimator, policy)
     for estimator in ESTIMATORS
+    if estimator.is_affine  # the others are tested in test_other_models.py
     for policy in (POLICIES if estimator.default_policy else [None])
     if policy is None or estimator.selects or not policy.lasso_only
 ]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.decomposition import PCA
 from sklearn.dummy import DummyRegressor
 from sklearn.exceptions import ConvergenceWarning
@@ -58,9 +59,11 @@ def test_affine_models_predict_as_they_do_themselves(regressor):
         make_pipeline(MinMaxScaler(clip=True), LinearRegression()),
     ],
 )
-def test_other_models_are_refused(regressor, p):
-    with pytest.raises(InputError, match=f"'{type(regressor).__name__}' is not affine"):
-        fit(*draw(50, p), regressor)
+def test_other_models_are_kept_and_asked(regressor, p):
+    x, y = draw(50, p)
+    fits = Procedure(regressor, None).fit(x[None], y[None], np.random.default_rng(0))
+    assert not fits.is_affine and np.isnan(fits.coef).all()
+    assert fits.predict(x)[:, 0] == pytest.approx(clone(regressor).fit(x, y).predict(x))
 
 
 def test_the_wrapper_says_what_it_is():

@@ -29,7 +29,7 @@ def test_validation_never_settles_on_a_penalty_that_forbids_a_paying_lie(seed):
 def test_the_penalty_keeps_a_lie_from_fitting_noise():
     """With 60 fits and 50 attributes, an unpenalised lie loses several times the truthful loss."""
     split, users, choice = split_sample(known.truthful(p=50, n=50)[0], 60)
-    assert users.weights @ split.gains(users, choice.moves) > -0.05 * split.held_out.truthful_loss
+    assert users.weights @ split.gains(users, choice.moves) > -0.05 * split.held_out.squared_error
 
 
 def test_each_user_picks_her_own_family():

@@ -142,7 +142,7 @@ def test_gain_is_the_loss_saved_on_the_fits_themselves():
     x, report = np.array([[4.0, 7.0]]), np.array([[6.0, 1.0]])
     ideal = truths[:, :2] @ x[0] + 3.0
     losses = [np.mean((fits.coef @ r[0] + fits.intercept - ideal) ** 2) for r in (x, report)]
-    moments, users = expected_loss_of(game.world, batches), Users.of(game.world, Rows.of(x))
+    moments, users = expected_loss_of(game.experiment, batches), Users.of(game.world, Rows.of(x))
     problem = moments.problem(users, game.limits, game.groups[0].cost)
     assert problem.gain(problem.moves_to(report)) == pytest.approx(losses[0] - losses[1])
 
@@ -157,7 +157,7 @@ def test_few_subsets_are_enumerated(setting):
 
 def test_a_search_of_many_subsets_is_good_and_its_ceiling_valid():
     problem = make({}, p=12)
-    assert HideSolver(Hide()).is_searched(problem.limits)
+    assert HideSolver(Hide()).is_searched(problem.limits, problem.cost)
     exact = brute_force(problem, (problem.x * kept for kept in subsets(12)))
     found = problem.best_response(Hide()).gain
     assert np.all(found <= exact + 1e-12)

@@ -15,7 +15,7 @@ from strategiclasso.runtime.fingerprint import compiled_sources
 PROGRAM = """
 import strategiclasso.estimation
 from strategiclasso.runtime import progress, seeds
-from strategiclasso.views.terminal import TerminalProgress
+from strategiclasso.runtime.progress_bars import TerminalProgress
 from strategiclasso.world import Attributes
 
 with progress.shown_on(TerminalProgress()):

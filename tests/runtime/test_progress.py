@@ -10,7 +10,7 @@ from rich.console import Console
 
 import strategiclasso.runtime.compiled  # noqa: F401  (it watches the compiler)
 from strategiclasso.runtime import progress
-from strategiclasso.views.terminal import TerminalProgress
+from strategiclasso.runtime.progress_bars import TerminalProgress
 
 
 @pytest.fixture

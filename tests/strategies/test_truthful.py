@@ -142,6 +142,8 @@ def test_outside_a_scenario_it_faces_the_default_group():
 def test_blocks_along_a_path_are_those_of_a_fixed_lambda():
     game = scenario(**{"statistician.policy": "fixed(value=0.1)"}).game()
     fitter, prior, grid = game.experiment.fitter, game.groups[0].prior, np.array([0.5, 0.1])
-    *_, ours = blocks_along(game.world, 40, fitter, prior, grid, fits=20, blocks=2, seed=(0,))
+    *_, ours = blocks_along(
+        game.world, 40, fitter, game.groups[0], grid, fits=20, blocks=2, seed=(0,)
+    )
     for block, fixed in zip(ours, simulate(game.experiment, prior, 20, 2, (0,)), strict=True):
         assert_allclose(block.cross, fixed.cross, atol=1e-6)

@@ -9,9 +9,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
-    FunctionTransformer,
     OneHotEncoder,
-    PolynomialFeatures,
     StandardScaler,
 )
 
@@ -199,12 +197,6 @@ def test_columns_that_were_left_out_keep_their_place_for_a_pipeline(steps):
         for each in (own, "ols")
     )
     assert found == pytest.approx(expected, rel=1e-6)
-
-
-@pytest.mark.parametrize("step", [PolynomialFeatures(), FunctionTransformer(np.log1p)])
-def test_a_model_that_is_not_affine_is_refused(step):
-    with pytest.raises(sl.InputError, match="not affine"):
-        sl.audit(SMALL, "rent", estimator=make_pipeline(step, LinearRegression()))
 
 
 def test_options_that_would_be_ignored_or_misread_are_refused():

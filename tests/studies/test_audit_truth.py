@@ -102,7 +102,7 @@ def test_a_sample_holds_whole_persons_who_share_their_noise():
     table = linear_table("repeated persons", 0, n=80)[0].iloc[3:]
     world, rng = scenario(table).world.build(), np.random.default_rng(0)
     rows, persons = world.draw_rows(rng, 3, 50), world.persons(50)
-    outcomes = world.outcomes(rng, rows, np.tile(world.coefficients, (3, 1)))
+    outcomes = world.observe(rows, np.tile(world.coefficients, (3, 1)), world.draw_noise(rng, rows))
     noise = (outcomes - rows.x @ world.beta - rows.offset) - (
         world.intercept - world.origin @ world.beta
     )
@@ -170,7 +170,7 @@ def test_a_fitted_model_is_read_on_its_own_columns(form):
     }[form]()
     model, design = LinearRegression().fit(x, table.y), scenario(table).world.table.design
     read, _ = read_fitted(model, design, table)
-    assert design.x @ read.coef + read.intercept == pytest.approx(model.predict(x)[design.rows])
+    assert read.only.predict(design.x)[:, 0] == pytest.approx(model.predict(x)[design.rows])
 
 
 def test_a_fitted_model_that_needs_other_columns_is_refused():

@@ -188,6 +188,8 @@ def test_fits_that_do_not_converge_are_counted_across_workers():
     game = known.free()[0].game()
 
     class Failing:
+        is_affine, holds_gil = True, False
+
         def fit(self, x, y, rng, groups):
             fits = game.experiment.fitter.fit(x, y, rng, groups)
             return replace(fits, converged=np.arange(len(x)) > 0)  # one in each block

@@ -71,7 +71,7 @@ def test_what_a_contender_leaves_out_comes_from_the_scenario(own, typed, meant):
         ("bic", "listed twice"),
         ("proxy(prior=informed)", "depends on the true β"),
         ((Ridge(), "cv"), "'Ridge' has no λ for 'cv'"),
-        (DecisionTreeRegressor(), "not affine"),
+        (("proxy", DecisionTreeRegressor()), "affine in the reports"),
         (Ridge, "pass an instance"),
         (3, "expected a name"),
         ((), "names no policy"),
@@ -182,7 +182,7 @@ def made_up():
 
     def contender(name, verdict, loss, gain, *, wobble=0.0, current=False):
         noise = wobble * np.resize([1, -1], 16)
-        figures = {"truthful_loss": Estimate.of(loss + noise), "gain": Estimate.of(gain + noise)}
+        figures = {"squared_error": Estimate.of(loss + noise), "gain": Estimate.of(gain + noise)}
         found = replace(real.judgement.groups[0], verdict=verdict, **figures)
         judgement = replace(real.judgement, verdict=verdict, groups=(found,))
         return replace(real, name=name, judgement=judgement, current=current)
@@ -229,7 +229,7 @@ def test_curves_and_rounds_are_those_of_check_and_run():
     point = result.curves.iloc[7]
     fixed = scenario.replace({"statistician.policy": {"kind": "fixed", "value": point["lambda"]}})
     found = sl.check(fixed, fits=64).groups[0]
-    assert point["truthful_loss"] == pytest.approx(found.truthful_loss.mean, rel=1e-5)
+    assert point["squared_error"] == pytest.approx(found.truthful_loss.mean, rel=1e-5)
     assert point["regret_upper"] == pytest.approx(found.regret.upper, rel=1e-4)
     rounds = sl.run(scenario.replace({"budget": 32})).rounds
     last = rounds["deviation_rate"][rounds["round"] == 2].mean()

@@ -57,7 +57,7 @@ def test_the_default_effort_is_the_tolerance_in_any_form():
     model = sl.Model(known.free()[0].replace({"tolerance": {"of_loss": 0.5}}))
     model.step()
     forecast = model.cohorts[0].forecast.split.held_out
-    assert model.users[0].effort == pytest.approx(0.5 * forecast.truthful_loss)
+    assert model.users[0].effort == pytest.approx(0.5 * forecast.squared_error)
     assert model.users[0].effort < STAKE / 2
 
 

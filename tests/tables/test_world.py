@@ -46,14 +46,16 @@ def test_refits_on_compressed_rows_are_scikit_learns_on_all_rows(n, p):
     z = standardised(n, p)
     y = 7 + z[:, 1] - z[:, 4] + np.sin(np.arange(n))
     direct = Lasso(0.1, tol=1e-12, max_iter=10**6).fit(z, y)
-    refit = reference._refits(z, y, np.zeros(n), np.arange(n), "lasso", 0.1)[0]
+    refit = reference._refits(z, y, np.zeros(n), np.arange(n), "lasso", 0.1, np.ones(n))[0]
     assert refit == pytest.approx([*direct.coef_, direct.intercept_], abs=1e-4)
 
 
 def test_unpenalised_refits_have_the_sandwich_variance():
     z = standardised(200, 3)
     fit = sm.OLS(z[:, 0] ** 2 * np.cos(np.arange(200)), np.c_[z, np.ones(200)]).fit()
-    refits = reference._refits(z, fit.fittedvalues, fit.resid, np.arange(200), "lasso", 0.0)
+    refits = reference._refits(
+        z, fit.fittedvalues, fit.resid, np.arange(200), "lasso", 0.0, np.ones(200)
+    )
     se = np.sqrt(2 / len(refits))  # of a normal sample's variance, relative to it
     assert refits.var(axis=0) == pytest.approx(np.diag(fit.cov_HC0), rel=4 * se)
 
@@ -64,7 +66,9 @@ def test_fresh_noise_keeps_each_groups_residual_variance():
     residuals = design.y - world.ideal(design.x, world.coefficients) - world.offset
     inflation = 120 / (119 - np.count_nonzero(world.beta))
     rows = world.draw_rows(np.random.default_rng(0), 1, 100_000)
-    noise = world.outcomes(np.random.default_rng(1), rows, world.coefficients[None])
+    noise = world.observe(
+        rows, world.coefficients[None], world.draw_noise(np.random.default_rng(1), rows)
+    )
     squares = (noise - world.ideal(rows.x, world.coefficients[None]) - rows.offset)[0] ** 2
     for union in (0, 1):
         drawn = squares[rows.x[0, :, -1] == union]

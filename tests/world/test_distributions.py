@@ -115,7 +115,7 @@ def test_priors_keep_their_contract(prior):
     draws = prior.coefficients(WORLD, stream(0), DRAWS)
     assert_moments(draws, *prior.moments(WORLD))
     ideal = np.sum(WORLD.draw_users(stream(1), DRAWS).x * draws[:, :3], axis=1) + draws[:, 3]
-    assert_mean((ideal - ideal.mean()) ** 2, prior.stake(WORLD))
+    assert_mean((ideal - ideal.mean()) ** 2, prior.ideal_variance(WORLD))
     copy = pickle.loads(pickle.dumps(prior))
     assert np.array_equal(copy.coefficients(WORLD, stream(0), DRAWS), draws)
     assert Prior.parse(prior.label) == prior
@@ -124,7 +124,7 @@ def test_priors_keep_their_contract(prior):
 
 def test_a_prior_of_ones_own_needs_one_method():
     # t = u s with u uniform and s = x'β of mean −1 and variance 3.8; 20,000 draws give 2%.
-    assert Doubting().stake(WORLD) == pytest.approx((3.8 + 1) / 3 - 0.25, rel=0.02)
+    assert Doubting().ideal_variance(WORLD) == pytest.approx((3.8 + 1) / 3 - 0.25, rel=0.02)
 
 
 def test_stand_in_users_have_the_populations_second_moments():

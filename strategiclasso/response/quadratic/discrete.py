@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from strategiclasso.game.limits import Menu
-from strategiclasso.response.quadratic.objective import Objective
+from strategiclasso.response.quadratic.objective import Objective, jumps_at
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.compiled import compiled, inner
 
@@ -20,6 +20,9 @@ MOST_ENUMERATED = 1024
 SWEEPS = 20
 """The most times that a search goes through the attributes."""
 
+_SCALE, _DIRECTION, _DEFAULT, _ABSOLUTE, _FIXED, _DISCLOSURE = range(6)  # the rows of `columns`
+_SLACK = 1e-9
+
 
 def enumerable(menus: Sequence[Menu], *, or_truth: bool) -> bool:
     """Whether `choose` is exact for these menus."""
@@ -28,19 +31,38 @@ def enumerable(menus: Sequence[Menu], *, or_truth: bool) -> bool:
 
 @inner
 def _propose(
-    table: Ints, values: Floats, menu: int, option: int, x: Floats, scale: Floats, out: Floats
+    table: Ints, values: Floats, menu: int, option: int, x: Floats, columns: Floats, out: Floats
 ) -> None:
-    """Write the move of one option into `out`. The option after the listed ones is the truth."""
+    """Write the move of one option into `out`.
+
+    The option after the listed ones is the truth, and so is one that goes against a direction.
+    """
     first, width, listed, offset = table[menu, 0], table[menu, 1], table[menu, 2], table[menu, 3]
     for j in range(first, first + width):
         value = values[offset + option * width + j - first] if option < listed else x[j]
-        out[j] = (value - x[j]) / scale[j]
+        allowed = columns[_DIRECTION, j] * (value - x[j]) >= 0
+        out[j] = (value - x[j]) / columns[_SCALE, j] if allowed else 0.0
+
+
+@inner
+def _jumps(first: int, stop: int, move: Floats, x: Floats, columns: Floats) -> float:
+    changed = disclosed = False
+    for j in range(first, stop):
+        changed |= move[j] != 0.0
+        disclosed |= abs(move[j] - (columns[_DEFAULT, j] - x[j]) / columns[_SCALE, j]) > _SLACK
+    return jumps_at(changed, disclosed, columns[_FIXED, first], columns[_DISCLOSURE, first])
 
 
 @inner
 def _saving(
-    first: int, stop: int, new: Floats, move: Floats, slope: Floats, hessian: Floats, c: float
+    first: int,
+    stop: int,
+    new: Floats,
+    user: tuple[Floats, Floats, Floats],
+    hessian: Floats,
+    columns: Floats,
 ) -> float:
+    x, move, slope = user
     saving = 0.0
     for j in range(first, stop):
         change = new[j] - move[j]
@@ -48,7 +70,10 @@ def _saving(
             bend = 0.0
             for k in range(first, stop):
                 bend += hessian[j, k] * (new[k] - move[k])
-            saving -= change * (2 * slope[j] + bend) + c * (abs(new[j]) - abs(move[j]))
+            saving -= change * (2 * slope[j] + bend)
+            saving -= columns[_ABSOLUTE, j] * (abs(new[j]) - abs(move[j]))
+    if columns[_FIXED, first] or columns[_DISCLOSURE, first]:
+        saving += _jumps(first, stop, move, x, columns) - _jumps(first, stop, new, x, columns)
     return saving
 
 
@@ -69,11 +94,10 @@ def _search(
     menus: tuple[Ints, Floats, Floats],
     users: tuple[Floats, Ints, Floats, Floats],
     hessian: Floats,
-    c: float,
 ) -> None:
-    table, values, scale = menus
+    table, values, columns = menus
     truths, options, moves, slopes = users
-    new = np.empty(len(scale))
+    new = np.empty(len(hessian))
     for user in range(len(truths)):
         x, move, slope = truths[user], moves[user], slopes[user]
         for _ in range(SWEEPS):
@@ -82,12 +106,12 @@ def _search(
                 first, stop = table[menu, 0], table[menu, 0] + table[menu, 1]
                 best, most = -1, 0.0
                 for option in range(options[user, menu]):
-                    _propose(table, values, menu, option, x, scale, new)
-                    saving = _saving(first, stop, new, move, slope, hessian, c)
+                    _propose(table, values, menu, option, x, columns, new)
+                    saving = _saving(first, stop, new, (x, move, slope), hessian, columns)
                     if saving > most:
                         best, most = option, saving
                 if best >= 0:
-                    _propose(table, values, menu, best, x, scale, new)
+                    _propose(table, values, menu, best, x, columns, new)
                     _adopt(first, stop, new, move, slope, hessian)
                     improved = True
             if not improved:
@@ -99,12 +123,11 @@ def _enumerate(
     menus: tuple[Ints, Floats, Floats],
     users: tuple[Floats, Ints, Floats, Floats],
     hessian: Floats,
-    c: float,
 ) -> None:
     """Visit every combination in the order of a reflected Gray code: one change a visit."""
-    table, values, scale = menus
+    table, values, columns = menus
     truths, options, moves, slopes = users
-    new, move = np.empty(len(scale)), np.empty(len(scale))
+    new, move = np.empty(len(hessian)), np.empty(len(hessian))
     at, heading = np.empty(len(table), np.int64), np.empty(len(table), np.int64)
     for user in range(len(truths)):
         x, slope = truths[user], slopes[user]
@@ -114,8 +137,8 @@ def _enumerate(
         saved, most, menu, placed = 0.0, -np.inf, 0, 0
         while menu < len(table):
             first, stop = table[menu, 0], table[menu, 0] + table[menu, 1]
-            _propose(table, values, menu, at[menu], x, scale, new)
-            saved += _saving(first, stop, new, move, slope, hessian, c)
+            _propose(table, values, menu, at[menu], x, columns, new)
+            saved += _saving(first, stop, new, (x, move, slope), hessian, columns)
             _adopt(first, stop, new, move, slope, hessian)
             placed += 1
             if placed < len(table):  # still setting every menu to its first option
@@ -150,12 +173,10 @@ def choose(problem: Objective, menus: Sequence[Menu], start: Floats, *, or_truth
     hessian = problem.hessian.take(columns, axis=1)
     slope = problem.slope.take(columns, axis=1) + start @ hessian
     chosen = start.take(columns, axis=1)
-    solve = _enumerate if enumerable(menus, or_truth=or_truth) else _search
-    solve(
-        (table, values, limits.world.scale[columns]),
-        (x, options, chosen, slope),
-        hessian[columns],
-        problem.cost.absolute,
+    about = np.vstack([limits.world.scale, limits.direction, limits.default, problem.price_rows])
+    listing = enumerable(menus, or_truth=or_truth) and not problem.separable
+    (_enumerate if listing else _search)(
+        (table, values, about.take(columns, axis=1)), (x, options, chosen, slope), hessian[columns]
     )
     moves = start.copy()
     moves[:, columns] = chosen

@@ -9,8 +9,9 @@ from strategiclasso.game.costs import Cost
 from strategiclasso.game.lies import Lie
 from strategiclasso.game.limits import Limits
 from strategiclasso.response.expected_loss import Response
-from strategiclasso.response.quadratic.objective import Objective
+from strategiclasso.response.quadratic.objective import FARTHEST, Objective
 from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.errors import InputError
 from strategiclasso.world import Rows
 
 
@@ -37,12 +38,15 @@ class Solver:
 
     def ceiling(self, problem: Objective) -> Floats:
         """For each user, a gain that no report of the family exceeds."""
-        return self.best_response(problem).gain
+        best = self.best_response(problem)
+        endless = problem.separable and (np.abs(best.moves) >= FARTHEST).any()
+        if endless and problem.cost.function is None:
+            raise InputError(
+                "users who want a high or a low prediction have no best reply, because a larger "
+                "lie always pays more than its absolute cost; add a quadratic cost or bounds"
+            )
+        return best.gain
 
-    def is_searched(self, limits: Limits) -> bool:
+    def is_searched(self, limits: Limits, cost: Cost) -> bool:
         """Whether best responses come from a search, and the ceiling from a relaxation."""
-        return False
-
-    def is_linear(self, limits: Limits, cost: Cost) -> bool:
-        """Whether the best move is linear in the attributes."""
         return False

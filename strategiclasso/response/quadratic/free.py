@@ -1,14 +1,23 @@
 """The best of all feasible reports."""
 
+import functools
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from strategiclasso.game.costs import Cost
 from strategiclasso.game.limits import Limits
-from strategiclasso.response.quadratic import discrete, own_cost, programmes, relaxation
+from strategiclasso.response.quadratic import (
+    discrete,
+    jumps,
+    numbers,
+    own_cost,
+    programmes,
+    relaxation,
+)
 from strategiclasso.response.quadratic.families import Solver
-from strategiclasso.response.quadratic.objective import Objective
+from strategiclasso.response.quadratic.objective import FARTHEST, Objective
 from strategiclasso.runtime.arrays import Bools, Floats
 
 
@@ -20,29 +29,46 @@ def _part(problem: Objective, columns: Bools) -> Floats:
 def within(problem: Objective, least: Floats, greatest: Floats) -> programmes.Solution:
     """The best moves of the movable columns within a box, levels or not."""
     hessian = _part(problem, problem.limits.movable)
-    return programmes.constrained(hessian, problem.slope, least, greatest, problem.cost.absolute)
+    return programmes.constrained(hessian, problem.slope, least, greatest, problem.prices.absolute)
+
+
+def _one_at_a_time(problem: Objective, start: Floats) -> Floats:
+    """Improve the levels and then the numbers, which is exact where the problem is separable."""
+    if menus := problem.limits.menus:
+        start = discrete.choose(problem, menus, _on_levels(problem, start), or_truth=False)
+    return numbers.improve(problem, start)
+
+
+def _on_levels(problem: Objective, moves: Floats) -> Floats:
+    limits = problem.limits
+    return problem.moves_to(limits.nearest(limits.reports(problem.x, moves)))
 
 
 def _relaxed(problem: Objective) -> programmes.Solution:
+    """The best moves and their ceiling, were there no cost function, nor any levels or jumps."""
     limits = problem.limits
+    if problem.separable:
+        moves = _one_at_a_time(problem, np.zeros_like(problem.x))
+        gain = replace(problem, cost=problem.cost.without("function")).gain(moves)
+        return programmes.Solution(moves, np.where((np.abs(moves) < FARTHEST).all(1), gain, np.inf))
     if limits.menus:
         return relaxation.with_levels(problem, _part(problem, limits.movable))
     if limits.bounded or problem.cost.absolute:
         return within(problem, *limits.room(problem.x))
-    useful = limits.movable & (problem.curvature.diagonal() > 0)
+    useful = limits.movable & problem.matters
     return programmes.unconstrained(_part(problem, useful), problem.slope)
 
 
 def _with_best_numbers(problem: Objective, moves: Floats) -> Floats:
     """The moves with their levels kept and their numbers made the best for those levels."""
-    numbers = problem.limits.continuous
-    if not numbers.any():
+    continuous = problem.limits.continuous
+    if not continuous.any():
         return moves
-    levels = moves * ~numbers
-    least, greatest = (np.where(numbers, edge, 0.0) for edge in problem.limits.room(problem.x))
+    levels = moves * ~continuous
+    least, greatest = (np.where(continuous, edge, 0.0) for edge in problem.limits.room(problem.x))
     slope = problem.slope + levels @ problem.hessian
     best = programmes.constrained(
-        _part(problem, numbers), slope, least, greatest, problem.cost.absolute
+        _part(problem, continuous), slope, least, greatest, problem.prices.absolute
     )
     return own_cost.anywhere(problem, levels + best.moves)
 
@@ -62,30 +88,56 @@ def _with_levels(problem: Objective) -> Iterator[Floats]:
     if not _enumerated(limits):
         starts.append(_relaxed(problem).moves)
     for start in starts:
-        rounded = problem.moves_to(limits.nearest(problem.x + start * limits.world.scale))
-        moves = _with_best_numbers(problem, rounded)
+        moves = _with_best_numbers(problem, _on_levels(problem, start))
         yield own_cost.choose(problem, limits.menus, moves, or_truth=False)
 
 
-class FreeSolver(Solver):
-    """Solves for the numbers exactly, and enumerates or searches among the levels."""
+def _by_cases(limits: Limits, cost: Cost) -> bool:
+    jumping = cost.has_jumps and not _enumerated(limits)
+    return jumping and jumps.enumerable(limits, cost.prices(limits.world))
 
-    def proposals(self, problem: Objective) -> Iterator[Floats]:
+
+class FreeSolver(Solver):
+    """Solves for the numbers exactly, and enumerates or searches among levels and jumps."""
+
+    def _smooth_proposals(self, problem: Objective) -> Iterator[Floats]:
         if problem.limits.menus:
             yield from _with_levels(problem)
         else:
             yield own_cost.anywhere(problem, _relaxed(problem).moves)
+
+    def proposals(self, problem: Objective) -> Iterator[Floats]:
+        limits, cost = problem.limits, problem.cost
+        hidden = problem.moves_to(limits.default)
+        if cost.function is not None:
+            yield from self._smooth_proposals(problem)
+        elif problem.separable:
+            yield _relaxed(problem).moves
+        elif _by_cases(limits, cost):
+            for case in jumps.cases(problem):
+                yield from (case.settled + moves for moves in self._smooth_proposals(case.rest))
+        elif cost.has_jumps and not _enumerated(limits):
+            for start in (0 * hidden, hidden * (limits.direction == 0), _relaxed(problem).moves):
+                yield _one_at_a_time(problem, _one_at_a_time(problem, start))
+        else:
+            yield from self._smooth_proposals(problem)
         if problem.truth_cost.any():  # she may be paying for what she discloses
-            yield problem.moves_to(problem.limits.default)
+            yield hidden
 
     def ceiling(self, problem: Objective) -> Floats:
-        """Unless all reports can be listed, the dual bound with levels relaxed to their range."""
-        if _enumerated(problem.limits):
+        """Exact where possible, and otherwise the dual bound of a relaxation."""
+        limits, cost = problem.limits, problem.cost
+        if _enumerated(limits) or (problem.separable and cost.function is None):
             return super().ceiling(problem)
-        return np.maximum(_relaxed(problem).ceiling, 0.0) + problem.truth_cost
+        if _by_cases(limits, cost) and cost.function is None:
+            ceilings = (case.gain + self.ceiling(case.rest) for case in jumps.cases(problem))
+            return functools.reduce(np.maximum, ceilings, np.zeros(len(problem.x)))
+        ceiling = _relaxed(problem).ceiling + problem.truth_cost
+        if limits.movable.any() and not problem.separable:  # a lie changes at least one attribute
+            ceiling -= problem.prices.fixed[limits.movable].min()
+        return np.maximum(ceiling, 0.0)
 
-    def is_searched(self, limits: Limits) -> bool:
-        return bool(limits.menus) and not _enumerated(limits)
-
-    def is_linear(self, limits: Limits, cost: Cost) -> bool:
-        return not (limits.bounded or cost.absolute or cost.function)
+    def is_searched(self, limits: Limits, cost: Cost) -> bool:
+        if _enumerated(limits):
+            return False
+        return bool(limits.menus) or (cost.has_jumps and not _by_cases(limits, cost))

@@ -12,9 +12,19 @@ from functools import cached_property
 
 import numpy as np
 
-from strategiclasso.game.costs import Cost
+from strategiclasso.game.costs import Cost, Prices
 from strategiclasso.game.limits import Limits
-from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.runtime.arrays import Bools, Floats, Ints
+from strategiclasso.runtime.compiled import inner
+
+FARTHEST = 1e12
+"""The move, in standard deviations, of a user to whom a larger lie always pays more."""
+
+
+@inner
+def jumps_at(changed: bool, disclosed: bool, fixed: float, disclosure: float) -> float:
+    """What one attribute's report costs beyond its distance from the truth."""
+    return fixed * changed + disclosure * disclosed
 
 
 def used_columns(curvature: Floats) -> Ints | slice:
@@ -31,22 +41,39 @@ class Objective:
     cost: Cost
     x: Floats
     slope: Floats
-    """Gz, less her offset times E[w], (U, p)."""
+    """Gz under her own offset and motive, (U, p)."""
     curvature: Floats
     """M, (p, p)."""
+    separable: bool = False
+    """Whether M is 0 by the motive, so that each attribute is a problem of its own."""
     penalty: float = 0.0
+
+    @cached_property
+    def prices(self) -> Prices:
+        """The cost's terms."""
+        return self.cost.prices(self.limits.world)
+
+    @property
+    def price_rows(self) -> Floats:
+        """(3, p), for compiled code: the absolute cost, the fixed cost and that of disclosure."""
+        return np.array([self.prices.absolute, self.prices.fixed, self.prices.disclosure])
+
+    @cached_property
+    def matters(self) -> Bools:
+        """The columns whose moves can change a prediction."""
+        return self.slope.any(axis=0) if self.separable else self.curvature.diagonal() > 0
 
     @cached_property
     def hessian(self) -> Floats:
         """M plus the quadratic cost and the penalty."""
         hessian = self.curvature.copy()
-        hessian.flat[:: len(hessian) + 1] += self.cost.quadratic + self.penalty
+        hessian.flat[:: len(hessian) + 1] += self.prices.quadratic + self.penalty
         return hessian
 
     @cached_property
     def truth_cost(self) -> Floats:
-        """What each user pays for the truth: the most that a cost function can add to her gain."""
-        return self.cost.of_truth(self.x)
+        """What each user pays for the truth: the most that the cost can add to her gain."""
+        return self.cost.of_truth(self.x, self.limits)
 
     def moves_to(self, reports: Floats) -> Floats:
         """The moves that lead to these reports, as far as locked attributes allow."""

@@ -21,12 +21,15 @@ class _User:
     def __init__(self, problem: Objective, user: int, report: Floats) -> None:
         self.problem, self.x, self.slope = problem, problem.x[user], problem.slope[user]
         self.scale = problem.limits.world.scale
+        self.lower, self.upper = problem.limits.edges(self.x)
         self.report, self.loss = report, self.loss_of(report)
 
     def loss_of(self, report: Floats) -> float:
         """Her cost plus her change in squared error. At the truth it is the truth's cost."""
         move, cost = (report - self.x) / self.scale, self.problem.cost
-        paid = cost.own(report, self.x) + (cost.absolute and cost.absolute * np.abs(move).sum())
+        paid = cost.own(report, self.x) + np.abs(move) @ self.problem.prices.absolute
+        if cost.has_jumps:
+            paid += cost.jumps(self.x[None], move[None], self.problem.limits)[0]
         return float(move @ (self.problem.hessian @ move + 2 * self.slope) + paid)
 
     def consider(self, report: Floats) -> bool:
@@ -41,7 +44,7 @@ class _User:
 
         The function is never negative, so it is asked only about rows that would win without it.
         """
-        hessian, absolute = self.problem.hessian, self.problem.cost.absolute
+        hessian, absolute = self.problem.hessian, self.problem.prices.absolute
         rest = (self.report - self.x) / self.scale
         rest[columns] = 0.0
         moves, pull = (options - self.x[columns]) / self.scale[columns], hessian @ rest
@@ -49,8 +52,8 @@ class _User:
             moves, moves @ hessian[np.ix_(columns, columns)] + 2 * (self.slope + pull)[columns]
         )
         floors += rest @ (pull + 2 * self.slope)
-        if absolute:
-            floors += absolute * (np.abs(moves).sum(axis=1) + np.abs(rest).sum())
+        floors += np.abs(moves) @ absolute[columns] + np.abs(rest) @ absolute
+        floors[(self.problem.limits.direction[columns] * moves < 0).any(axis=1)] = np.inf
         improved = False
         for row in np.argsort(floors):
             if floors[row] >= self.loss:
@@ -70,8 +73,8 @@ class _User:
 
     def descend(self, columns: Ints, unit: float) -> None:
         """Search from her report in these columns. `unit` is the size of the loss at stake."""
-        limits, x, scale = self.problem.limits, self.x[columns], self.scale[columns]
-        lower, upper = limits.lower[columns], limits.upper[columns]
+        x, scale = self.x[columns], self.scale[columns]
+        lower, upper = self.lower[columns], self.upper[columns]
         start, before = self.report, self.loss
 
         def report_at(move: Floats) -> Floats:
@@ -143,12 +146,12 @@ def along(problem: Objective, ray: Floats, costless: Floats, allowed: Sequence[F
 
 def _single_changes(user: _User, start: Floats, numbers: Ints) -> Iterator[Floats]:
     """The reports that change one number of `start` as would be best without the function."""
-    problem, limits = user.problem, user.problem.limits
+    problem = user.problem
     slope = user.slope + problem.hessian @ ((start - user.x) / user.scale)
-    for j in numbers[problem.curvature.diagonal()[numbers] > 0]:
+    for j in numbers[(problem.matters & (problem.hessian.diagonal() > 0))[numbers]]:
         report = start.copy()
         wanted = start[j] - slope[j] / problem.hessian[j, j] * user.scale[j]
-        report[j] = np.clip(wanted, limits.lower[j], limits.upper[j])
+        report[j] = np.clip(wanted, user.lower[j], user.upper[j])
         yield report
 
 
@@ -161,7 +164,7 @@ def anywhere(problem: Objective, costless: Floats) -> Floats:
     at_stake = np.abs(np.vecdot(costless, problem.slope)) + problem.truth_cost
     for at in np.flatnonzero(at_stake > 0):
         user = users[at]
-        nearest = np.where(limits.continuous, user.x.clip(limits.lower, limits.upper), user.report)
+        nearest = np.where(limits.continuous, user.x.clip(user.lower, user.upper), user.report)
         # The optimum is near the costless best report if the function is mild, else the truth.
         user.along(nearest, user.report - nearest, 0.0, 1.0)
         user.descend(numbers, at_stake[at])

@@ -32,7 +32,14 @@ class QuadraticProblem(Objective, Problem):
 
     def gain_by_column(self, moves: Floats) -> Floats:
         """Shapley values: a column has its own terms of the gain, and half of each shared term."""
-        paid = self.cost.quadratic * moves**2 + self.cost.absolute * np.abs(moves)
+        prices, limits = self.prices, self.limits
+        paid, starts = (
+            prices.quadratic * moves**2 + prices.absolute * np.abs(moves),
+            limits.world.starts,
+        )
+        withheld = 1.0 * limits.disclosed(self.x, 0 * moves) - limits.disclosed(self.x, moves)
+        paid[:, starts] += prices.fixed[starts] * limits.world.by_attribute(moves != 0)
+        paid[:, starts] -= prices.disclosure[starts] * withheld
         return -moves * (2 * self.slope + moves @ self.curvature) - paid
 
     def best_response(self, lie: Lie, penalty: float = 0.0) -> Response:
@@ -43,4 +50,6 @@ class QuadraticProblem(Objective, Problem):
 
     @property
     def sensitivity(self) -> float:
+        if self.separable:
+            return float(np.abs(self.slope).sum()) / max(len(self.x), 1)
         return float(np.trace(self.curvature))

@@ -121,18 +121,23 @@ def _stage(
 
 
 def constrained(
-    hessian: Floats, slope: Floats, least: Floats, greatest: Floats, absolute: float
+    hessian: Floats, slope: Floats, least: Floats, greatest: Floats, absolute: Floats
 ) -> Solution:
-    """Solutions within bounds that differ by row, under the L1 cost `absolute`."""
+    """Solutions within bounds that differ by row, under each column's L1 cost."""
     moves = np.clip(0.0, least, greatest)  # best where a column has no curvature, hence no slope
     used, size, unit = _used(hessian)
-    ceiling = -absolute * np.abs(np.delete(moves, used, axis=1)).sum(axis=1)
+    ceiling = -np.abs(np.delete(moves, used, axis=1)) @ np.delete(absolute, used)
     if len(used):
         # In units of each column's curvature given all others, H's small eigenvalues are near 1.
         given_others = np.diag(np.linalg.inv(unit + 1e-4 * np.eye(len(used)))) ** -0.5
         size, unit = size * given_others, unit / np.outer(given_others, given_others)
         take = functools.partial(np.take, indices=used, axis=1)
-        scaled = take(slope) / size, take(least) * size, take(greatest) * size, absolute / size
+        scaled = (
+            take(slope) / size,
+            take(least) * size,
+            take(greatest) * size,
+            absolute[used] / size,
+        )
         solution = _admm(unit, scaled)
         moves[:, used] = solution.moves / size
         ceiling += solution.ceiling

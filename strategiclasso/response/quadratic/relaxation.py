@@ -54,6 +54,6 @@ def with_levels(problem: Objective, hessian: Floats) -> programmes.Solution:
     low, high = (np.where(spare > 0, end, 0.0) for end in (least, greatest))
     slope = problem.slope + spare * (low + high) / 2
     relaxed = programmes.constrained(
-        hessian - np.diag(spare), slope, least, greatest, problem.cost.absolute
+        hessian - np.diag(spare), slope, least, greatest, problem.prices.absolute
     )
     return programmes.Solution(relaxed.moves, relaxed.ceiling + (low * high) @ spare)

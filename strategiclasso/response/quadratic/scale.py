@@ -8,7 +8,7 @@ import numpy as np
 from strategiclasso.game.rules import Scaled
 from strategiclasso.response.quadratic import own_cost
 from strategiclasso.response.quadratic.families import Solver
-from strategiclasso.response.quadratic.objective import Objective
+from strategiclasso.response.quadratic.objective import FARTHEST, Objective
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.world import Rows
 
@@ -33,22 +33,30 @@ class ScaleSolver(Solver):
     """Scaling by 1 + t is t times the move of scaling by 2, so t is all there is to choose."""
 
     def proposals(self, problem: Objective) -> Iterator[Floats]:
-        direction, cost = Scaled(2.0).moves(Rows.of(problem.x), problem.limits), problem.cost
+        people, limits, prices = Rows.of(problem.x), problem.limits, problem.prices
+        direction = Scaled(2.0).moves(people, limits)
         # Minimise a t² + 2 b t + c |t|.
-        a = problem.quadratic_term(direction) + cost.quadratic * np.vecdot(direction, direction)
+        a = problem.quadratic_term(direction) + np.square(direction) @ prices.quadratic
         b = np.vecdot(direction, problem.slope)
-        if cost.absolute:
-            b = _soft_threshold(b, cost.absolute * np.abs(direction).sum(axis=1) / 2)
+        if problem.cost.absolute:
+            b = _soft_threshold(b, np.abs(direction) @ prices.absolute / 2)
+        endless = np.zeros_like(b)
+        if problem.separable:
+            endless = -np.sign(b) * 2 * FARTHEST / np.maximum(np.abs(direction).max(axis=1), 1e-12)
         feasible = _feasible_steps(problem, direction)
-        t = np.clip(np.divide(-b, a, out=np.zeros_like(b), where=a > 0), *feasible)
-        if cost.function is not None:
+        t = np.clip(np.divide(-b, a, out=endless, where=a > 0), *feasible)
+        if problem.cost.function is not None:
             yield own_cost.along(problem, direction, t, feasible)
         else:
             yield t[:, None] * direction
+        if problem.cost.disclosure:
+            yield Scaled(0.0).moves(people, limits)
 
     def ceiling(self, problem: Objective) -> Floats:
         """Under a cost function the best factor is searched for, so the function is left out."""
         if problem.cost.function is None:
             return super().ceiling(problem)
-        costless = replace(problem, cost=problem.cost.model_copy(update={"function": None}))
-        return super().ceiling(costless) + problem.truth_cost
+        costless = replace(problem, cost=problem.cost.without("function"))
+        best = self.best_response(costless)
+        endless = (np.abs(best.moves) >= FARTHEST).any(axis=1)
+        return np.where(endless, np.inf, best.gain + problem.truth_cost)

@@ -31,7 +31,7 @@ class Turn:
     rows: Ints
     """These users' rows in the population."""
     group: Group
-    """Their prior, families of lies and cost."""
+    """Their prior, motive, families of lies and cost."""
     members: slice
     """The rows of their whole group."""
     forecast: Forecast
@@ -75,7 +75,8 @@ class Turn:
 
         def respond(part: slice) -> Ints:
             people = self.population.users.take(self.rows[part])
-            x, (liars, choice) = people.x, forecast.liars(people, effort[part])
+            taste = self.population.taste[self.rows[part]]
+            x, (liars, choice) = people.x, forecast.liars(people, taste, effort[part])
             reports[part], family = x, np.full(len(x), TRUTH)
             reports[part][liars] = self.limits.reports(x[liars], choice.moves)
             family[liars] = codes[choice.family]

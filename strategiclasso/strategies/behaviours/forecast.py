@@ -21,18 +21,18 @@ from strategiclasso.response.expected_loss import ExpectedLoss, pool
 from strategiclasso.response.held_out import SplitSample
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.seeds import Seed
-from strategiclasso.world import Prior, Rows
+from strategiclasso.world import Rows
 
 _BLOCKS = 16
 _CHOOSING = 2  # the blocks that choose lies are kept as two halves
-_USERS, _USERS_OWN_COST = 1024, 64
+_USERS, _USERS_IF_SLOW = 1024, 64
 
 
 def simulate_forecast(
-    experiment: Experiment, prior: Prior, fits: int, seed: Seed
+    experiment: Experiment, group: Group, fits: int, seed: Seed
 ) -> list[ExpectedLoss]:
     """The blocks of a forecast: two that choose lies, then those that score them."""
-    blocks = simulate(experiment, prior, fits, _BLOCKS, seed)
+    blocks = simulate(experiment, group.prior, fits, _BLOCKS, seed, motive=group.wants)
     quarter, half = _BLOCKS // 4, _BLOCKS // 2
     return [pool(blocks[:quarter]), pool(blocks[quarter:half]), *blocks[half:]]
 
@@ -54,8 +54,9 @@ class Forecast:
     @cached_property
     def regret(self) -> Estimate:
         """The rule's held-out mean gain, which estimates regret from below."""
-        count = _USERS if self.group.cost.function is None else _USERS_OWN_COST
-        users = Users.population(self.game.world, count, (*self.seed, "users"))
+        slow = self.group.cost.function or self.blocks[0].asks_models
+        count, seed = _USERS_IF_SLOW if slow else _USERS, (*self.seed, "users")
+        users = Users.population(self.game.world, count, seed, self.group.wants)
         return self.split.mean_gain(users, self.split.rule.choose(users, self.game.limits).moves)
 
     @cached_property
@@ -63,9 +64,9 @@ class Forecast:
         """Whether the rule's gain is more than the noise of the fits."""
         return self.regret.interval.lower > 0
 
-    def liars(self, people: Rows, effort: Floats) -> tuple[Ints, Choice]:
+    def liars(self, people: Rows, taste: Floats, effort: Floats) -> tuple[Ints, Choice]:
         """The places of the users whose best lie is worth their effort, and those lies."""
-        users = Users.of(self.game.world, people)
+        users = Users.of(self.game.world, people).wanting(self.group.wants, taste)
         best = self.split.rule.choose(users, self.game.limits)
         worth = np.flatnonzero(self.split.gains(users, best.moves) > effort)
         return worth, Choice(best.moves.take(worth, axis=0), best.family[worth])

@@ -36,6 +36,14 @@ def _copied(turn: Turn, peers: Ints, copies: Bools) -> Floats:
     return reports
 
 
+def _loss_in_their_place(turn: Turn, peers: Ints) -> Floats:
+    """What each user would have lost in her peer's place, by her own motive and taste."""
+    population = turn.population
+    prediction, taste = population.prediction[peers], population.taste[turn.rows]
+    paid = population.paid[peers] + population.paid_for_truth[peers]
+    return turn.group.wants.checked_loss(prediction, population.ideal[peers], taste) + paid
+
+
 class Imitate(Behaviour):
     """She copies the way of reporting of a similar user who lost less in the last round.
 
@@ -53,7 +61,7 @@ class Imitate(Behaviour):
         family = population.family[peers]
         known = np.isin(family, [TRUTH, *(population.code(lie.name) for lie in lies)])
         known |= any(lie.holds_every_report for lie in lies)
-        lead = population.loss[turn.rows] - population.loss[peers]
+        lead = population.loss[turn.rows] - _loss_in_their_place(turn, peers)
         copies = known & (lead > np.where(family == TRUTH, 0.0, turn.effort))
         return Reported(
             _copied(turn, peers, copies),

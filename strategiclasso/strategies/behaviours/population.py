@@ -8,6 +8,7 @@ import numpy as np
 from strategiclasso.game.costs import Cost
 from strategiclasso.game.lies import Free, Lie
 from strategiclasso.game.limits import Limits
+from strategiclasso.game.motives import Motive
 from strategiclasso.game.rules import TRUTH
 from strategiclasso.runtime.arrays import IN_CACHE, Floats, Ints, batches
 from strategiclasso.world import Rows
@@ -30,12 +31,16 @@ class Reported:
 class Population:
     """Everything that differs between users. Only `tell` changes a report."""
 
-    def __init__(self, limits: Limits, users: Rows, effort: Floats, lies: Sequence[Lie]) -> None:
+    def __init__(
+        self, limits: Limits, users: Rows, taste: Floats, effort: Floats, lies: Sequence[Lie]
+    ) -> None:
         count = len(users.x)
         self.limits, self.users, self.x = limits, users, users.x
         self.lies = {lie.name: lie for lie in lies} | {OTHER: Free()}
         self.families = tuple(self.lies)
-        self.ideal = limits.world.ideal(users.x, limits.world.coefficients) + users.offset
+        self.ideal = limits.world.signal(users, limits.world.coefficients)
+        self.taste = taste
+        """Each one's own number in her group's motive."""
         self.effort = effort
         """The gain that a lie must exceed, in units of loss."""
         self.stubborn = np.zeros(count, dtype=bool)
@@ -44,7 +49,8 @@ class Population:
         self.family = np.full(count, TRUTH)
         self.lie_size = np.zeros(count)
         """‖report − truth‖, in standard deviations."""
-        self.paid = np.zeros(count)
+        self.paid, self.paid_for_truth = np.zeros((2, count))
+        """What her report costs beyond the truth, and what disclosing the truth costs."""
         self.changes = 0
         """How often `tell` has changed any report."""
         self.prediction, self.loss, self.truthful_loss = np.full((3, count), np.nan)
@@ -80,10 +86,12 @@ class Population:
             self.family[at] = np.where(size > 0, family[part], TRUTH)
         self.rounds_held[rows] = self.loss_held[rows] = 0.0
 
-    def receive(self, prediction: Floats, truthful_prediction: Floats) -> None:
-        """Take the options given for the reports, beside those that the truth would have got."""
-        self.prediction = prediction
-        self.loss = (prediction - self.ideal) ** 2 + self.paid
-        self.truthful_loss = (truthful_prediction - self.ideal) ** 2
-        self.rounds_held += 1
-        self.loss_held += self.loss
+    def receive(self, members: slice, motive: Motive, predicted: Floats, if_true: Floats) -> None:
+        """Give a group the options for its reports, beside those that the truth would have got."""
+        ideal, taste = self.ideal[members], self.taste[members]
+        told, true = (motive.checked_loss(each, ideal, taste) for each in (predicted, if_true))
+        self.prediction[members] = predicted
+        self.truthful_loss[members] = true + self.paid_for_truth[members]
+        self.loss[members] = told + self.paid_for_truth[members] + self.paid[members]
+        self.rounds_held[members] += 1
+        self.loss_held[members] += self.loss[members]

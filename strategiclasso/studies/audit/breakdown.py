@@ -10,19 +10,25 @@ import numpy as np
 
 from strategiclasso.equilibrium.group_verdict import Example, example
 from strategiclasso.equilibrium.regret import UNION, Bracket
+from strategiclasso.game.motives import ACCURACY
 from strategiclasso.game.users import Users
 from strategiclasso.response.held_out import SplitSample
-from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.decisions import decision
 from strategiclasso.runtime.seeds import stream
+from strategiclasso.studies.audit.leeway import Leeway, leeway
+from strategiclasso.studies.audit.verification import GainLeft, Verification, by_count, by_price
 from strategiclasso.tables.design import Design, Field
-from strategiclasso.world.tabular import TableWorld
+from strategiclasso.world.tabular import WITHHELD, TableWorld
 
 MOST_USERS = 4000
 """A larger table is described from a weighted sample of its rows."""
 TOP_SHARE = 0.1
-_GAINERS, _TRAITS, _VERIFIED = 5, 3, 12
+_MOST_CELLS, _FEWEST_USERS, _USERS_IF_SEARCHED = 200_000, 500, 96
+_GAINERS, _TRAITS = 5, 3
+
+type Money = tuple[dict[str, float], float]
+"""The price of verifying each field, and what may be spent."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +84,9 @@ class GainBreakdown:
     top_gain: float
     """The mean gain of the `TOP_SHARE` of users who gain most."""
     traits: tuple[Trait, ...]
+    verification: Verification | None
+    leeway: Leeway | None
+    """Under `accuracy`: what users who want a high or a low prediction could do."""
 
     @decision
     def verify(self) -> FieldPart | None:
@@ -87,14 +96,19 @@ class GainBreakdown:
         return best if left < self.gain else None
 
 
-def _users(world: TableWorld, seed: int) -> tuple[Ints, Users]:
+def _users(split: SplitSample, seed: int) -> tuple[Ints, Users]:
+    world, group = split.limits.world, split.rule.group
+    assert isinstance(world, TableWorld)
+    most = int(np.clip(_MOST_CELLS // world.p, _FEWEST_USERS, MOST_USERS))
+    most = _USERS_IF_SEARCHED if split.held_out.asks_models else most
     rows: Ints = np.arange(len(world.spread))
     weights: np.ndarray = np.ones(len(rows))
-    if len(rows) > MOST_USERS:
-        picks, weights = world.weighted_picks(stream(seed, "anatomy"), MOST_USERS)
+    if len(rows) > most:
+        picks, weights = world.weighted_picks(stream(seed, "anatomy"), most)
         rows, places = np.unique(picks, return_inverse=True)
         weights = np.bincount(places, weights)
-    return rows, Users.of(world, world.rows.take(rows), weights / weights.sum())
+    users = Users.of(world, world.rows.take(rows), weights / weights.sum())
+    return rows, users.wanting(group.wants, (seed, "anatomy"))
 
 
 def _habit(
@@ -107,10 +121,11 @@ def _habit(
         return 0.0, "none", 0.0, ()
     share = float(weights @ changed)
     if field.levels:
-        count = len(field.levels)
-        pairs = field.codes(users.x) * count + field.codes(reports)
+        levels, count = (*field.levels, WITHHELD), len(field.levels) + 1
+        told = np.where(reports[:, field.start] == field.mark, count - 1, field.codes(reports))
+        pairs = field.codes(users.x) * count + told
         shares = np.bincount(pairs[changed], weights[changed])
-        switch = tuple(field.levels[at] for at in divmod(int(shares.argmax()), count))
+        switch = tuple(levels[at] for at in divmod(int(shares.argmax()), count))
         return share, "switch", float(shares.max()), switch
     size = float(np.sqrt(weights @ change[:, 0] ** 2))
     mean, tilt = (weights * change[:, 0] / size) @ users.z[:, [-1, field.start]]
@@ -128,13 +143,12 @@ def _moves(split: SplitSample, users: Users, lie: str) -> Floats:
     return split.rule.responses(users, split.limits, [family])[0].moves
 
 
-def _gain_without(evidence: Bracket, users: Users, field: Field) -> float:
-    limits = evidence.split.limits
-    movable = limits.movable & ~limits.marking(field.columns)
-    menus = tuple(menu for menu in limits.menus if menu.columns != field.columns)
-    locked = replace(evidence.split, limits=replace(limits, movable=movable, menus=menus))
-    gains = evidence.split.gains(users, _moves(locked, users, evidence.best))
-    return max(float(users.weights @ gains), 0.0)
+def _top_weights(gains: Floats, weights: Floats) -> Floats:
+    """The `TOP_SHARE` who gain most, as weights that sum to 1. Equal gains are treated alike."""
+    rank = np.unique(-np.round(gains / (np.abs(gains).max() or 1.0), 9), return_inverse=True)[1]
+    mass = np.bincount(rank, weights)
+    inside = np.clip(TOP_SHARE - (np.cumsum(mass) - mass), 0, mass) / mass
+    return weights * inside[rank] / TOP_SHARE
 
 
 def _traits(design: Design, users: Users, top: Floats) -> tuple[Trait, ...]:
@@ -155,29 +169,27 @@ def _traits(design: Design, users: Users, top: Floats) -> tuple[Trait, ...]:
     return tuple(trait for _, trait in sorted(found, key=lambda pair: -pair[0])[:_TRAITS])
 
 
-def anatomy(evidence: Bracket, design: Design, seed: int) -> GainBreakdown:
-    """Take the bracket's lies apart."""
-    split, world = evidence.split, evidence.split.limits.world
-    assert isinstance(world, TableWorld)
-    rows, users = _users(world, seed)
+def anatomy(
+    evidence: Bracket, design: Design, seed: int, threshold: float, money: Money | None
+) -> GainBreakdown:
+    """Take the bracket's lies apart, and find what to verify."""
+    split, world, group = evidence.split, evidence.split.limits.world, evidence.split.rule.group
+    rows, users = _users(split, seed)
     moves = _moves(split, users, evidence.best)
-    problem = split.held_out.problem(users, split.limits, split.rule.group.cost)
+    problem = split.held_out.problem(users, split.limits, group.cost)
     gains, shares = problem.gain(moves), users.weights @ problem.gain_by_column(moves)
-    reports = split.limits.reports(users.x, moves)
+    reports, gain = split.limits.reports(users.x, moves), float(users.weights @ gains)
 
     parts = {field: float(shares[field.columns].sum()) for field in design.fields}
     ranked = sorted(parts, key=lambda field: -abs(parts[field]))
-    misreported = [field for field in ranked if moves[:, field.columns].any()]
-    tried = misreported[:_VERIFIED]
-    left = parallel.locally(lambda field: _gain_without(evidence, users, field), tried)
-    gain = float(users.weights @ gains)
-    # A lock takes choices away, so a higher figure with it is the search's noise.
-    verified = {field: min(rest, gain) for field, rest in zip(tried, left, strict=True)}
+    left = GainLeft(split, users, max(gain, 0.0), moves)
+    verification = by_price(left, *money) if money else by_count(left, threshold)
+    alone = left.leading(frozenset())[: left.first_tries]
+    left.best([frozenset(), *(frozenset([name]) for name in alone)])
+    verified = {min(fields): rest for fields, (rest, _) in left.known.items() if len(fields) == 1}
 
     order = np.argsort(-gains, kind="stable")
-    before = np.cumsum(users.weights[order]) - users.weights[order]
-    top = np.zeros(len(users))
-    top[order] = np.clip(TOP_SHARE - before, 0, users.weights[order]) / TOP_SHARE
+    top = _top_weights(gains, users.weights)
     told = replace(evidence, users=users, moves=moves)
     alike = np.unique(users.x[order], axis=0, return_index=True)[1]  # show equal users once
     return GainBreakdown(
@@ -191,7 +203,7 @@ def anatomy(evidence: Bracket, design: Design, seed: int) -> GainBreakdown:
                 float(world.scale[field.start]),
                 parts[field],
                 *_habit(field, users, reports),
-                verified.get(field),
+                verified.get(field.name),
             )
             for field in ranked
         ),
@@ -202,4 +214,6 @@ def anatomy(evidence: Bracket, design: Design, seed: int) -> GainBreakdown:
         ),
         top_gain=float(top @ gains),
         traits=_traits(design, users, top) if gains.max() > 0 else (),
+        verification=verification,
+        leeway=leeway(split, users) if group.wants == ACCURACY else None,
     )

@@ -2,6 +2,9 @@
 
 Lying pays if it was observed to, or if every reference says so. Truth is an equilibrium only if
 every reference says so and nothing observed refutes it. Everything else is undecided.
+
+A model that is not affine may be right where all our references are wrong. So its own fit to the
+whole table is one of them, in place of `post_lasso`.
 """
 
 from dataclasses import dataclass, replace
@@ -10,13 +13,15 @@ import numpy as np
 
 from strategiclasso.equilibrium.group_verdict import GroupVerdict, Verdict
 from strategiclasso.equilibrium.regret import Bracket
-from strategiclasso.equilibrium.verdict import GameVerdict, judge
+from strategiclasso.equilibrium.verdict import FITS_OF_A_SLOW_MODEL, GameVerdict, judge
 from strategiclasso.estimation import Procedure
 from strategiclasso.estimation.frozen import Frozen
 from strategiclasso.game.game import Game
+from strategiclasso.game.motives import ACCURACY, QuadraticMotive
 from strategiclasso.runtime import progress
 from strategiclasso.runtime.decisions import decision
 from strategiclasso.runtime.errors import InputError
+from strategiclasso.runtime.seeds import stream
 from strategiclasso.scenario.scenario import Scenario
 from strategiclasso.studies.audit.as_fitted import AsFitted, as_fitted
 from strategiclasso.studies.audit.observed import HeldOut, Observed, observed_gain, play_held_out
@@ -25,7 +30,10 @@ from strategiclasso.tables.design import Design
 from strategiclasso.tables.findings import leaks
 from strategiclasso.tables.flexible import cross_fit
 from strategiclasso.tables.options import REFERENCES
+from strategiclasso.world.outcomes import BinaryOutcomes
 from strategiclasso.world.tabular import TableWorld
+
+OWN_FIT = "own fit"
 
 
 @dataclass(frozen=True)
@@ -39,8 +47,8 @@ class Reference:
     """The root mean square of its noise, in the target's units."""
     judgement: GameVerdict
     """On users who are as uncertain about β as the table leaves them."""
-    informed: GroupVerdict
-    """On users who know β: the worst case."""
+    informed: GroupVerdict | None
+    """On users who know β: the worst case. Of a model that is not affine, only under the first."""
 
     @property
     def useful(self) -> bool:
@@ -90,7 +98,7 @@ class Evidence:
     @property
     def beyond_linear(self) -> bool:
         """Whether the statistician would pass if the truth were linear, and a pattern was found."""
-        linear = [each for each in self.references if each.name != "flexible"]
+        linear = [each for each in self.references if each.name not in ("flexible", OWN_FIT)]
         return self.pattern is not None and all(each.passes_gate for each in linear)
 
     @property
@@ -105,20 +113,44 @@ class Evidence:
         return "undecided" if "undecided" in verdicts or self.leaks else "equilibrium"
 
 
-def _game(scenario: Scenario) -> Game:
-    """Without the table's doubts, which the audit weighs itself."""
-    return replace(scenario.game(), doubts=())
+def _with_own_fit(game: Game, design: Design) -> Game:
+    """The game in which the audited model's fit to the whole table gives each row's ideal."""
+    world, rng = game.world, stream(0, "own fit")
+    assert isinstance(world, TableWorld)
+    x = world.attributes.x
+    fit = game.experiment.fitter.fit(x[None], design.y[None], rng, design.persons)
+    offset = fit.predict(x)[:, 0] - world.outcomes.ideal(
+        world.ideal(x, world.coefficients), 0 * x[:, 0]
+    )
+    own = replace(world, offset=offset)
+    experiment = replace(game.experiment, world=own)
+    return replace(game, experiment=experiment, limits=replace(game.limits, world=own))
 
 
-def _under(scenario: Scenario, name: str, fits: int | None, side: int) -> tuple[Reference, Bracket]:
-    game = _game(scenario)
+def _game(scenario: Scenario, name: str) -> Game:
+    """Under this reference, and without the table's doubts, which the audit weighs itself."""
+    under = scenario.replace({"world.table.reference": "flexible" if name == OWN_FIT else name})
+    game = replace(under.game(), doubts=())
+    return _with_own_fit(game, scenario.world.design) if name == OWN_FIT else game
+
+
+def _under(
+    scenario: Scenario, name: str, fits: int | None, side: int | None
+) -> tuple[Reference, Bracket]:
+    game, worst = _game(scenario, name), None
     assert isinstance(game.world, TableWorld)
-    progress.note(f"Taking a {name} fit to the whole table as the truth.")
+    whose = "the model's own" if name == OWN_FIT else f"a {name}"
+    progress.note(f"Taking {whose} fit to the whole table as the truth.")
     judgement, (bracket,) = judge(game, budget=scenario.budget, fits=fits)
-    knowing = scenario.replace({"users.0.prior": "informed", "users.0.name": "informed"})
-    worst, _ = judge(_game(knowing), budget=side, fits=side)
-    size, noise = np.count_nonzero(game.world.beta), np.sqrt(np.mean(game.world.spread**2))
-    return Reference(name, int(size), float(noise), judgement, worst.groups[0]), bracket
+    if side:
+        knowing = scenario.replace({"users.0.prior": "informed", "users.0.name": "informed"})
+        worst = judge(_game(knowing, name), budget=side, fits=side)[0].groups[0]
+    noise = game.world.spread**2
+    if game.world.outcomes == BinaryOutcomes():
+        chance = game.world.signal(game.world.rows, game.world.coefficients)
+        noise = chance * (1 - chance)
+    size = int(np.count_nonzero(game.world.beta))
+    return Reference(name, size, float(np.sqrt(noise.mean())), judgement, worst), bracket
 
 
 def _played(game: Game, design: Design) -> HeldOut | None:
@@ -145,25 +177,39 @@ def gather(
     """The evidence, and the first reference's bracket. Informed users get `side` fits."""
     options = scenario.world.table
     assert options is not None
-    design, frozen = options.design, not scenario.statistician.estimator.learns
+    (group,), estimator = scenario.users, scenario.statistician.estimator
+    design, frozen = scenario.world.design, not estimator.learns
     names = sorted(REFERENCES, key=lambda name: name != options.reference)
-    scenarios = {name: scenario.replace({"world.table.reference": name}) for name in names}
+    if not estimator.is_affine:
+        names = [
+            *dict.fromkeys([options.reference, "flexible", "lasso"]),
+            *[OWN_FIT] * (not frozen),
+        ]
     same_as = {"flexible": "lasso"} if cross_fit(design).weight == 0 else {}
-    distinct = dict.fromkeys(same_as.get(name, name) for name in names)
-    judged = {name: _under(scenarios[name], name, fits, side) for name in distinct}
+    distinct = list(dict.fromkeys(same_as.get(name, name) for name in names))
+    judged: dict[str, tuple[Reference, Bracket]] = {}
+    for name in distinct:
+        entered, sides = scenario, side if estimator.is_affine or not judged else None
+        if not (estimator.is_affine or all(each.passes_gate for each, _ in judged.values())):
+            # No certificate is left to earn, and a few fits can refute.
+            entered = scenario.replace({"budget": min(FITS_OF_A_SLOW_MODEL, scenario.budget)})
+        judged[name] = _under(entered, name, fits, sides)
     references = tuple(replace(judged[same_as.get(name, name)][0], name=name) for name in names)
 
-    game, found = _game(scenario), references[0].judgement.groups[0]
+    game, found = _game(scenario, options.reference), references[0].judgement.groups[0]
+    unbiased = isinstance(group.wants, QuadraticMotive)
     plays, observed, standing = [], None, None
     if played := _played(game, design):
         plays.append(played)
-        observed = observed_gain(played, design, found, frozen or scenario.world.n <= len(design.y))
+        decisive = unbiased and (frozen or scenario.world.n <= len(design.y))
+        observed = observed_gain(played, design, found, decisive)
     if fitted:
         experiment = replace(game.experiment, fitter=Procedure(fitted, None))
         if not frozen:
             plays.append(play_held_out(replace(game, experiment=experiment), design))
-        games = [_game(scenarios[name]) for name in distinct]
-        standing = as_fitted(fitted, games, observed_gain(plays[-1], design, found, True), frozen)
+        games = [_game(scenario, name) for name in distinct if name != OWN_FIT]
+        seen = observed_gain(plays[-1], design, found, unbiased)
+        standing = as_fitted(fitted, games, seen, frozen)
     evidence = Evidence(
         references=references,
         observed=observed,
@@ -171,5 +217,5 @@ def gather(
         pattern=None,
         leaks=leaks(design),
     )
-    pattern = _pattern(evidence, plays, design)
+    pattern = _pattern(evidence, plays, design) if group.wants == ACCURACY else None
     return replace(evidence, pattern=pattern), next(iter(judged.values()))[1]

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from strategiclasso.equilibrium.verdict import FITS_TO_CERTIFY
-from strategiclasso.estimation import Estimator
 from strategiclasso.estimation.frozen import Frozen
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.options import explained
@@ -18,7 +18,6 @@ from strategiclasso.scenario.scenario import Scenario
 from strategiclasso.tables.design import Design, Field
 from strategiclasso.tables.fitted import is_fitted, read_fitted
 from strategiclasso.tables.options import Frame, TableOptions
-from strategiclasso.tables.regressor import for_table
 from strategiclasso.tables.words import find
 
 GROUP = "uncertain"
@@ -67,9 +66,28 @@ def _bounds(design: Design, bounds: Mapping[Any, Sequence[float | None]]) -> dic
     return resolved
 
 
+def checked_money(
+    scenario: Scenario, prices: Mapping[Any, float] | None, spend: float | None
+) -> tuple[dict[str, float], float] | None:
+    """The prices under the fields' own names, and what may be spent."""
+    if not prices and spend is None:
+        return None
+    if not prices or spend is None:
+        raise InputError("--prices and --spend go together, as in --prices age=15 --spend 50")
+    for name, amount in {**prices, "--spend": spend}.items():
+        if not isinstance(amount, Real) or not 0 <= float(amount) < np.inf:
+            raise InputError(f"--prices: '{name}' needs an amount of at least 0 (got {amount!r})")
+    design = scenario.world.design
+    named = {_field(design, name, "--prices").name: float(prices[name]) for name in prices}
+    if locked := named.keys() & scenario.reports.locked:
+        raise InputError(f"--prices: '{min(locked)}' is locked already")
+    return named, float(spend)
+
+
 def _budget(scenario: Scenario) -> int:
     """Fewer fits for larger samples, so that tables of a few hundred rows take seconds."""
-    if scenario.statistician.estimator.holds_gil:
+    estimator = scenario.statistician.estimator
+    if estimator.holds_gil or not estimator.is_affine:
         return FITS_TO_CERTIFY
     affordable = _BUDGET_CELLS / (scenario.world.n * scenario.world.build().p)
     doublings = max(int(np.log2(affordable / FITS_TO_CERTIFY)), 0)
@@ -113,8 +131,6 @@ def audit_scenario(
     design, frame, fitted = options.design, options.frame.data if options.frame else None, None
     if is_fitted(estimator):
         fitted, estimator = read_fitted(estimator, design, frame)
-    elif hasattr(estimator, "fit") and not isinstance(estimator, Estimator):
-        estimator = for_table(estimator, design, frame)
     chosen = [
         Setting(("reports", "bounds", name), ends, "--bounds")
         for name, ends in _bounds(design, bounds).items()

@@ -15,6 +15,7 @@ from strategiclasso.equilibrium.verdict import (
     FITS_TO_CERTIFY,
     check_fits,
 )
+from strategiclasso.game.motives import Motive
 from strategiclasso.game.tolerance import Tolerance
 from strategiclasso.runtime import parallel, progress
 from strategiclasso.runtime.decisions import decision
@@ -24,7 +25,8 @@ from strategiclasso.scenario.scenario import Scenario
 from strategiclasso.studies.audit.breakdown import GainBreakdown, anatomy
 from strategiclasso.studies.audit.evidence import Evidence, gather
 from strategiclasso.studies.audit.outlier import DecidingRow, oddities, suspect
-from strategiclasso.studies.audit.scenario import as_lists, audit_scenario
+from strategiclasso.studies.audit.scenario import as_lists, audit_scenario, checked_money
+from strategiclasso.studies.audit.verification import Verification
 from strategiclasso.studies.check import verdict_row
 from strategiclasso.studies.compare.contenders import named_contenders
 from strategiclasso.studies.compare.paired import judge_paired
@@ -32,6 +34,7 @@ from strategiclasso.studies.compare.recommendation import Contender, Recommendat
 from strategiclasso.studies.result import Result
 from strategiclasso.tables.design import Design
 from strategiclasso.tables.findings import collinear
+lazy from strategiclasso.runtime.progress_bars import shown_anyway
 
 _SIDE_CELLS = 40_000_000  # in all the samples of one figure that the gate does not rest on
 _FEWEST_SIDE_FITS = 128
@@ -70,7 +73,19 @@ class Audit(Result, Evidence):
     @property
     def groups(self) -> tuple[GroupVerdict, GroupVerdict]:
         """Uncertain users and informed ones, under the first reference."""
-        return self.references[0].judgement.groups[0], self.references[0].informed
+        first = self.references[0]
+        assert first.informed is not None
+        return first.judgement.groups[0], first.informed
+
+    @property
+    def motive(self) -> Motive:
+        """What the users want."""
+        return self.scenario.users[0].wants
+
+    @property
+    def verification(self) -> Verification | None:
+        """Which fields to verify. None in results of format 1."""
+        return self.anatomy.verification
 
     @decision
     def recommendation(self) -> Recommendation | None:
@@ -92,6 +107,7 @@ class Audit(Result, Evidence):
             {"reference": each.name} | verdict_row(found)
             for each in self.references
             for found in (each.judgement.groups[0], each.informed)
+            if found
         )
 
     @property
@@ -145,7 +161,11 @@ def audit(
     policy: Any = None,
     lock: Sequence[str] = (),
     bounds: Mapping[str, Sequence[float | None]] | None = None,
+    wants: Any = None,
     cost: Any = None,
+    directions: Mapping[str, str] | None = None,
+    prices: Mapping[str, float] | None = None,
+    spend: float | None = None,
     tolerance: Tolerance | None = None,
     seed: int | None = None,
     changes: Mapping[str, Any] | None = None,
@@ -161,7 +181,7 @@ def audit(
         A pandas, polars or other frame, or a file.
     target : str
         The column that the model predicts.
-    estimator : str or scikit-learn regressor, optional
+    estimator : str or scikit-learn model, optional
         `lasso` by default. A fitted model is also judged as it stands; a `FrozenEstimator` only so.
     policy : str or Policy, optional
         How λ is chosen; `cv` by default.
@@ -169,8 +189,14 @@ def audit(
         Fields that cannot be misreported.
     bounds : dict, optional
         From a field to its lowest and highest report.
+    wants : str or Motive, optional
+        What users want, such as `"low"` or `"bias(amount=2)"`; `accuracy` by default.
     cost : float or dict, optional
-        A quadratic cost, or a group's `cost` table.
+        A quadratic cost, or a group's `cost` table, such as `{"fixed": {"smoker": 5000}}`.
+    directions : dict, optional
+        From a field to `"up"` or `"down"`, the only way in which it can be misreported.
+    prices, spend : optional
+        What verifying each field costs, and the most to spend. The best set is then found.
     tolerance, seed : optional
         As the scenario's keys of these names.
     changes : dict, optional
@@ -199,6 +225,8 @@ def audit(
     given = [
         Setting.of("statistician.policy", policy, "--policy"),
         Setting.of("users.0.cost", {"quadratic": cost} if np.isscalar(cost) else cost, "--cost"),
+        Setting.of("users.0.wants", wants, "--wants"),
+        Setting.of("reports.directions", dict(directions or {}) or None, "--direction"),
         Setting.of("tolerance", tolerance, "--tolerance"),
         Setting.of("seed", seed, "--seed"),
     ]
@@ -212,26 +240,28 @@ def audit(
         changed = audit_scenario(table, fewer, estimator, lock, bounds or {}, others)
         return gather(*changed, fits, FEWEST_FITS)[0]
 
-    with parallel.workers(jobs):
+    slow = hasattr(estimator, "fit") or "boosting" in str(estimator)
+    with parallel.workers(jobs), shown_anyway() if slow else contextlib.nullcontext():
         scenario, fitted = audit_scenario(table, reading, estimator, lock, bounds or {}, given)
-        assert scenario.world.table is not None
-        design = scenario.world.table.design
+        design, money = scenario.world.design, checked_money(scenario, prices, spend)
+        affine = scenario.statistician.estimator.is_affine
         affordable = _SIDE_CELLS // (scenario.world.n * design.x.shape[1])
         side = min(max(affordable, _FEWEST_SIDE_FITS), FITS_TO_CERTIFY, fits or scenario.budget)
-        evidence, bracket = gather(scenario, fitted, fits, side)
+        evidence, bracket = gather(scenario, fitted, fits, side if affine else FEWEST_FITS)
         unpredicted = [
             f"The {each.name} reference finds no field that predicts '{design.target}'."
             for each in evidence.references
             if each.size == 0
         ]
         settled = evidence.statistician_passes or evidence.beyond_linear
-        settled |= evidence.references[0].size == 0
+        settled |= evidence.references[0].size == 0 or bracket.split.held_out.asks_models
+        threshold = evidence.references[0].judgement.groups[0].threshold
         return Audit(
             **vars(evidence),
             scenario=scenario,
             target=design.target,
             rows=len(design.y),
-            anatomy=anatomy(bracket, design, scenario.seed),
+            anatomy=anatomy(bracket, design, scenario.seed, threshold, money),
             contenders=() if settled else _contenders(scenario, side),
             left_out=design.left_out,
             warnings=(*evidence.leaks, *unpredicted),

@@ -31,6 +31,7 @@ _USUAL = (
 )
 _BESIDE_A_PROXY = ("lasso:ebic", "post_lasso:ebic")
 """A proxy's verdict takes tens of thousands of fits, and so then does every contender's."""
+_BESIDE_ANY_MODEL = ("lasso:cv", "boosting")
 _WIDEST_FOR_TRUTHFUL = 300
 
 
@@ -54,7 +55,7 @@ def _entered(scenario: Scenario, parts: dict[str, Any]) -> Scenario:
         proxy = own.proxy
     chosen = {"estimator": estimator, "policy": policy, "proxy": proxy}
     entered = scenario.replace({f"statistician.{role}": part for role, part in chosen.items()})
-    world, n = entered.world.build(), entered.world.n
+    world, n = entered.build_world(), entered.world.n
     procedure = entered.statistician.require(world, n, entered.users)
     if not all(part.built_in for part in entered.statistician.parts):
         # Only a fit shows whether an object of the user's own can play.
@@ -89,6 +90,15 @@ def _named(entries: Entries) -> dict[str, Any]:
     return named
 
 
+def _in_one_world(field: dict[str, Scenario]) -> dict[str, Scenario]:
+    """If one contender needs binary or positive outcomes, all get them."""
+    for outcome in {each.world.outcome for each in field.values()} - {None}:
+        for name, entered in field.items():
+            with under(f"contender '{name}'"):
+                field[name] = entered.replace({"world.outcome": outcome})
+    return field
+
+
 def named_contenders(scenario: Scenario, entries: Entries) -> dict[str, Scenario]:
     """Each contender's scenario, by its name as typed. One that cannot play is refused here."""
     named = _named(entries)
@@ -98,7 +108,7 @@ def named_contenders(scenario: Scenario, entries: Entries) -> dict[str, Scenario
     for name, entry in named.items():
         with under(f"contender '{name}'"):
             field[name] = _entered(scenario, parts_of(entry))
-    return field
+    return _in_one_world(field)
 
 
 def default_contenders(scenario: Scenario) -> dict[str, Scenario]:
@@ -112,6 +122,8 @@ def default_contenders(scenario: Scenario) -> dict[str, Scenario]:
         "ols": scenario.world.n < 2 * world.p,
     }
     names = [name for name in _USUAL if not unsuited.get(name)]
+    if scenario.world.outcome not in (None, "number") or not own.estimator.is_affine:
+        names = [*["logistic"] * (scenario.world.outcome == "binary"), *_BESIDE_ANY_MODEL]
     plain = own.model_copy(update={"proxy": None}).label
     if own.proxy:
         names = [plain, *_BESIDE_A_PROXY]
@@ -122,5 +134,5 @@ def default_contenders(scenario: Scenario) -> dict[str, Scenario]:
         except InputError:  # the rule is not defined for so few rows or attributes
             continue
     if own.estimator.kind != "lasso":
-        return field
+        return _in_one_world(field)
     return {re.sub(r"\blasso:", "", name): entered for name, entered in field.items()}

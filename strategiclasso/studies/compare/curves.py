@@ -42,7 +42,7 @@ def _curve(
     world, n, seed = game.world, game.experiment.n, (game.seed, "fits", 0)
     for group in map(Group.without_dominated_lies, game.groups):
         along = blocks_along(
-            world, n, procedure, group.prior, grid, fits=fits, blocks=blocks_for(world.p), seed=seed
+            world, n, procedure, group, grid, fits=fits, blocks=blocks_for(world.p), seed=seed
         )
         for blocks in along:
             found, _ = assess(blocks, game, group, RISK, (game.seed, "bracket", 0))

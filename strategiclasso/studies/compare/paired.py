@@ -3,7 +3,12 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from strategiclasso.equilibrium.verdict import FITS_TO_CERTIFY, GameVerdict, judgements
+from strategiclasso.equilibrium.verdict import (
+    FITS_OF_A_SLOW_MODEL,
+    FITS_TO_CERTIFY,
+    GameVerdict,
+    judgements,
+)
 from strategiclasso.response.blocks import blocks_for
 from strategiclasso.runtime import progress
 from strategiclasso.runtime.options import under
@@ -37,6 +42,8 @@ def judge_paired(
             games[name] = entered.game()
     p = scenario.world.build().p
     crowded = len(field) * len(scenario.users) * blocks_for(p) * 16 * p**2 > _MOST_BYTES
+    if not all(game.experiment.is_linear for game in games.values()):
+        fits = fits or min(FITS_OF_A_SLOW_MODEL, scenario.budget)
     if crowded:
         fits = fits or min(FITS_TO_CERTIFY, scenario.budget)
     looks = {

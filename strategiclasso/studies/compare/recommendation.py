@@ -60,8 +60,8 @@ class Contender:
 
     @property
     def loss(self) -> Estimate:
-        """The truthful loss, averaged over the groups."""
-        by_group = [group.truthful_loss.blocks for group in self.judgement.groups]
+        """The squared error of honest users' predictions, averaged over the groups."""
+        by_group = [group.squared_error.blocks for group in self.judgement.groups]
         return Estimate.of(np.mean(by_group, axis=0))
 
     @property

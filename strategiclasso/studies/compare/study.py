@@ -74,7 +74,7 @@ class Comparison(Result):
                 row = {"policy": each.name} | verdict_row(found)
                 row["deviation_rate"] = self.deviation_rate(each.name, found.name)
                 for name, difference in (
-                    ("loss_difference", found.truthful_loss - base.truthful_loss),
+                    ("loss_difference", found.squared_error - base.squared_error),
                     ("gain_difference", found.gain - base.gain),
                 ):
                     row[name] = difference.mean
@@ -126,7 +126,7 @@ def compare(
         A scenario, its file, or the name of a bundled one.
     policies : list or dict, optional
         The contenders: texts such as `"cv"`, `"post_lasso:ebic"` or `"proxy:paper"`, policies,
-        scikit-learn regressors, or tuples of such parts. A dict gives them names. By default the
+        scikit-learn models, or tuples of such parts. A dict gives them names. By default the
         scenario's own statistician meets the usual alternatives.
     rounds, curves : bool
         Whether to play the rounds, and to trace regret along λ.
@@ -152,7 +152,8 @@ def compare(
     playing = _for_rounds(field) if rounds else {}
     with parallel.workers(jobs):
         contenders = judge_paired(scenario, field, fits, every_verdict=policies is not None)
-        rows = curve_rows(field, contenders) if curves else []
+        linear = all(each.world.outcome in (None, "number") for each in field.values())
+        rows = curve_rows(field, contenders) if curves and linear else []
         along = pd.DataFrame(rows) if rows else pd.DataFrame(columns=_CURVE_KEYS)
         played = _played(playing) if rounds else pd.DataFrame(columns=_ROUND_KEYS)
     return Comparison(scenario, contenders, along, played)

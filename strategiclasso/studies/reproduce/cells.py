@@ -9,11 +9,12 @@ from strategiclasso.equilibrium.verdict import assess
 from strategiclasso.estimation import Fitter, Procedure
 from strategiclasso.estimation.policies.truthful import Truthful
 from strategiclasso.game.game import Game
-from strategiclasso.response.blocks import blocks_for, expected_loss_of, split
+from strategiclasso.response.blocks import blocks_for, expected_loss_of, is_quadratic, split
 from strategiclasso.response.estimate import RISK, Estimate
 from strategiclasso.response.expected_loss import ExpectedLoss
 from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Floats
+from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.seeds import Seed, stream
 from strategiclasso.studies.families import row_with_families
 from strategiclasso.studies.reproduce import losses
@@ -56,7 +57,7 @@ def _block(
     batches = list(first.experiment.fits(first.groups[0].prior, count, seed))
     return {
         design: (
-            expected_loss_of(game.world, batches),
+            expected_loss_of(game.experiment, batches),
             losses.sampled(game.world, batches, stream(*seed, "user", design))
             if one_user
             else None,
@@ -82,6 +83,8 @@ def _entries(design: int, place: Row, by_block: Floats) -> list[Row]:
 def measure(repetitions: int, one_user: bool, games: Games) -> list[TableCell]:
     """The cells of designs that share their fits. No number depends on the other cells asked."""
     first = next(iter(games.values()))
+    if not is_quadratic(first.experiment, first.groups[0].wants):
+        raise InputError("the paper's tables need a linear world and model, and a built-in motive")
     n, p = first.experiment.n, first.world.p
     seed = (first.seed, "tables", n, p)
     tasks = [(size, (*seed, block)) for block, size in enumerate(split(repetitions, blocks_for(p)))]
@@ -90,7 +93,7 @@ def measure(repetitions: int, one_user: bool, games: Games) -> list[TableCell]:
     cells = []
     for design, game in games.items():
         blocks, by_block = zip(*(block.pop(design) for block in simulated), strict=True)
-        means = np.array(by_block) if one_user else losses.integrated(game.world, blocks)
+        means = np.array(by_block) if one_user else losses.integrated(game.limits, blocks)
         found, _ = assess(list(blocks), game, game.groups[0], RISK, (*seed, "bracket"))
         row = {"design": design, "n": n, "p": p} | row_with_families(found)
         cells.append(TableCell(_entries(design, {"n": n, "p": p}, means), row))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from strategiclasso.game.experiment import Batch
+from strategiclasso.game.limits import Limits
 from strategiclasso.game.users import Users
 from strategiclasso.response.expected_loss import ExpectedLoss
 from strategiclasso.response.held_out import extra_loss
@@ -15,15 +16,16 @@ SHIFTS = (5.0, 2.0, 0.2)
 """What the lie adds to every attribute, in the order of a design's three tables."""
 
 
-def integrated(world: World, blocks: Sequence[ExpectedLoss]) -> Floats:
+def integrated(limits: Limits, blocks: Sequence[ExpectedLoss]) -> Floats:
     """(blocks, shifts, 2), with the new user integrated out.
 
     A shift is the same move for everyone, so the mean user stands for them all exactly.
     """
+    world = limits.world
     mean_user = Users.of(world, Rows.of(world.center[None]), exact=True)
-    square, cross = extra_loss(mean_user, 1 / world.scale[None], blocks).T
+    square, cross = extra_loss(mean_user, 1 / world.scale[None], blocks, limits).T
     extra = np.outer(square, np.square(SHIFTS)) + np.outer(cross, SHIFTS)
-    truthful = np.array([block.truthful_loss for block in blocks])[:, None, None]
+    truthful = np.array([block.squared_error for block in blocks])[:, None, None]
     return truthful + np.stack([np.zeros_like(extra), extra], axis=-1)
 
 

@@ -13,7 +13,6 @@ from strategiclasso.equilibrium.regret import users_for
 from strategiclasso.equilibrium.verdict import assess
 from strategiclasso.estimation import Samples
 from strategiclasso.estimation.lasso import Lasso
-from strategiclasso.game.costs import Cost
 from strategiclasso.game.game import Game, Group
 from strategiclasso.response.blocks import blocks_for, simulate
 from strategiclasso.response.estimate import RISK, Estimate
@@ -34,7 +33,8 @@ _PILOT_SAMPLES, _DEPTH = 16, 300
 
 def blocks_of(game: Game, group: Group, fits: int, name: str = "theory") -> list[ExpectedLoss]:
     """Fits under the group's prior. Those of another `name` are independent of them."""
-    return simulate(game.experiment, group.prior, fits, blocks_for(game.world.p), (game.seed, name))
+    blocks, seed = blocks_for(game.world.p), (game.seed, name)
+    return simulate(game.experiment, group.prior, fits, blocks, seed, motive=group.wants)
 
 
 def finding_on(
@@ -47,12 +47,13 @@ def finding_on(
 def split_of_lies(setup: Setup) -> Iterator[Row]:
     """A row for each fixed lie, under the scenario's own statistician."""
     game, world = setup.scenario.game(), setup.world
-    count = users_for(4 * setup.fits, world.p, Group())
+    paper = Group(prior=setup.group.prior)  # the split is of the paper's loss, without any cost
     with progress.task("Fixed lies", len(setup.lies)) as advance:
-        blocks = blocks_of(game, setup.group, setup.fits)
+        blocks = blocks_of(game, paper, setup.fits)
+        count = users_for(blocks, world.p, paper, times=4)
         for name, lie in setup.lies:
-            users, moves, _ = fixed_moves(lie, game.limits, Cost(), count, (game.seed, "fixed lie"))
-            square, cross = map(Estimate.of, extra_loss(users, moves, blocks).T)
+            users, moves, _ = fixed_moves(lie, game, paper, count, (game.seed, "fixed lie"))
+            square, cross = map(Estimate.of, extra_loss(users, moves, blocks, game.limits).T)
             total = Estimate.of(np.add(square.blocks, cross.blocks).tolist())
             row: Row = {"lie": name}
             for column, term in (("square", square), ("cross", cross), ("extra_loss", total)):
@@ -60,7 +61,7 @@ def split_of_lies(setup: Setup) -> Iterator[Row]:
             yield row | {
                 "extra_loss_lower": total.interval.lower,
                 "extra_loss_upper": total.interval.upper,
-                "truthful_loss": float(np.mean([block.truthful_loss for block in blocks])),
+                "truthful_loss": float(np.mean([block.squared_error for block in blocks])),
                 "unconverged": unconverged_fits(blocks),
             }
             advance(1)
@@ -83,14 +84,14 @@ def _round_lambdas(setup: Setup) -> list[float]:
 def along_lambda(setup: Setup) -> Iterator[Row]:
     """A row for each fixed λ, with the gain of the paper's mechanism beside the families'."""
     world, group, lambdas = setup.world, setup.group, setup.lambdas or _round_lambdas(setup)
-    count = users_for(4 * setup.fits, world.p, group)
-    mechanism = ZeroIrrelevant().rule(world.beta)
-    limits, seed = setup.scenario.reports.limits(world), (setup.scenario.seed, "zero")
-    users, moves, _ = fixed_moves(mechanism, limits, group.cost, count, seed)
+    mechanism, seed, users = ZeroIrrelevant().rule(world.beta), (setup.scenario.seed, "zero"), None
     with progress.task("Regret along λ", len(lambdas)) as advance:
         for value in lambdas:
             game = with_lasso(setup.scenario, {"kind": "fixed", "value": value}).game()
             blocks = blocks_of(game, group, setup.fits)
+            if users is None:  # they and their moves are the same at every λ
+                count = users_for(blocks, world.p, group, times=4)
+                users, moves, _ = fixed_moves(mechanism, game, group, count, seed)
             gain = mean_gain(users, moves, blocks, game.limits, group.cost)
             row = row_with_families(finding_on(blocks, game, group))
             row |= {"zero_irrelevant_gain": gain.mean, "zero_irrelevant_gain_se": gain.se}

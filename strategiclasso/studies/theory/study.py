@@ -119,6 +119,8 @@ def theory(
             "theory needs a synthetic world, whose β, noise and n it can vary, and this scenario's "
             "world is a table; use audit or compare for a table"
         )
+    if scenario.world.outcome == "binary":
+        raise InputError("theory is about the linear model, so it takes no binary outcomes")
     check_fits(fits)
     world = scenario.world.build()
     if not world.beta.any() and set(asked) <= _ABOUT_SPARSITY:

@@ -9,6 +9,7 @@ from strategiclasso.studies.audit.breakdown import (
     Gainer,
     Trait,
 )
+from strategiclasso.views.audit.verification import advised
 from strategiclasso.views.numbers import number, percent, ratio
 from strategiclasso.views.page import Block, Heading, Table, Text
 
@@ -41,8 +42,9 @@ def _told(value: float | str, part: FieldPart) -> str:
     """Rounded for reading, but never past the limits on reports."""
     if isinstance(value, str):
         return value
-    text = in_units(value, part.sd)
-    return text if part.low <= float(text.replace(",", "")) <= part.high else f"{value:,.15g}"
+    texts = (in_units(value, part.sd / 10**finer) for finer in range(12))
+    inside = (text for text in texts if part.low <= float(text.replace(",", "")) <= part.high)
+    return next(inside, in_units(value, part.sd))
 
 
 def direction(part: FieldPart) -> str:
@@ -71,22 +73,19 @@ def _fields_table(anatomy: GainBreakdown, parts: list[FieldPart], caption: str) 
     return Table(columns, rows, caption, labels=2)
 
 
-def _verify(anatomy: GainBreakdown) -> Text:
-    best = anatomy.verify
-    if best is None:
-        return Text("Verifying any one field would not help: users would lie through the others.")
-    removed = 1 - (best.gain_if_verified or 0.0) / anatomy.gain
-    return Text(
-        f"The field most worth verifying is '{best.name}': locking it removes "
-        f"{'only ' * (removed < 0.1)}{percent(removed)} of the gain, "
-        "once users have moved their lies to the other fields."
+def shown_fields(anatomy: GainBreakdown) -> list[FieldPart]:
+    """Those that carry most of the gain, and any that the advice names."""
+    leading, named = (
+        [part for part in anatomy.fields if part.changed][:FIELDS_SHOWN],
+        advised(anatomy),
     )
+    return [part for part in anatomy.fields if part in leading or part.name in named]
 
 
 def field_blocks(anatomy: GainBreakdown) -> list[Block]:
-    """Which fields carry the gain, and which to verify."""
-    parts = [part for part in anatomy.fields if part.changed]
-    shown, rest = parts[:FIELDS_SHOWN], parts[FIELDS_SHOWN:]
+    """Which fields carry the gain."""
+    shown = shown_fields(anatomy)
+    rest = [part for part in anatomy.fields if part.changed and part not in shown]
     caption = "A share is negative where a field's lie only offsets another's."
     blocks: list[Block] = [
         _fields_table(anatomy, shown, caption if min(p.gain for p in shown) < 0 else "")
@@ -94,7 +93,7 @@ def field_blocks(anatomy: GainBreakdown) -> list[Block]:
     if rest:
         share = percent(sum(part.gain for part in rest) / anatomy.gain)
         blocks.append(Text(f"{len(rest):,} more in fields.csv carry {share} together.", "note"))
-    return [*blocks, _verify(anatomy)]
+    return blocks
 
 
 def _trait(trait: Trait, part: FieldPart) -> str:
@@ -121,23 +120,24 @@ def _gainers_table(
         rows.append(["", f"→ predicted {target}", *(in_units(value, sd) for value in options)])
         rows[first][0] = gainer.row
     caption = (
-        "Predictions are means over the samples that the model might see. A lie also pays by "
-        "making them vary less. reports.csv has these reports in full."
+        "Predictions are means over the samples that the model might see. "
+        "reports.csv has these reports in full."
     )
     return Table(["row", "field", "truth", "best report", "ideal"], rows, caption, labels=2)
 
 
-def gainer_blocks(anatomy: GainBreakdown, target: str, stake: float) -> list[Block]:
+def gainer_blocks(anatomy: GainBreakdown, target: str, sd: float, squared: bool) -> list[Block]:
     """Who gains most, and a few of their rows."""
     parts = {part.name: part for part in anatomy.fields}
-    share = TOP_SHARE * anatomy.top_gain / anatomy.gain
+    share, top = TOP_SHARE * anatomy.top_gain / anatomy.gain, anatomy.top_gain
+    each = f"{root(top)} in root mean square" if squared else f"{number(top)} each"
     said = (
         f"The {TOP_SHARE:.0%} who gain most take {percent(share) if share < 1 else 'all'} of the "
-        f"gain, {root(anatomy.top_gain)} in root mean square."
+        f"gain, {each}."
     )
     if anatomy.traits:
         traits = (_trait(trait, parts[trait.name]) for trait in anatomy.traits)
         said += f" Among them, {'; '.join(traits)}."
     gainers = anatomy.gainers[:_GAINERS_SHOWN]
-    table = _gainers_table(gainers, anatomy, target, math.sqrt(stake))
+    table = _gainers_table(gainers, anatomy, target, sd)
     return [Heading("Who gains most"), Text(said), table]

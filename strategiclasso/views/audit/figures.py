@@ -1,14 +1,14 @@
 """An audit's figures: the gain from lying, what the model misses, and the fields that carry it."""
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from strategiclasso.studies.audit.pattern import Pattern
 from strategiclasso.studies.audit.study import Audit
 from strategiclasso.views import palette
-from strategiclasso.views.audit.fields import FIELDS_SHOWN, direction
+from strategiclasso.views.audit.fields import direction, shown_fields
 from strategiclasso.views.audit.pattern import pattern_title
-from strategiclasso.views.figures import chart, plain
+from strategiclasso.views.figures import bounds_line, chart, plain, tolerance_line
 from strategiclasso.views.numbers import percent, ratio
 
 _FINDINGS = {
@@ -44,6 +44,7 @@ def _bounds(result: Audit) -> list[tuple[str, list[float], str]]:
             palette.VERDICTS[found.verdict],
         )
         for who, name, found in findings
+        if found
     ]
 
 
@@ -51,9 +52,9 @@ def regret_figure(result: Audit) -> Figure:
     """The observed gain, and the bounds on regret for each group under each reference."""
     rows = _bounds(result)
     figure, (panel,) = chart(_FINDINGS[result.verdict], size=(8, 1.2 + 0.45 * len(rows)))
-    for row, (_, ends, colour) in enumerate(rows):
-        panel.plot(ends, [row, row], "|-", color=colour, linewidth=4, markersize=14, clip_on=False)
     allowed = ratio(result.groups[0].threshold, result.groups[0].stake)
+    for row, (_, ends, colour) in enumerate(rows):
+        bounds_line(panel, ends, row, colour, max(allowed, *(ends[0] for _, ends, _ in rows)))
     panel.axvline(allowed, color=palette.BLACK, linestyle="--", label="tolerance")
     panel.set_yticks(range(len(rows)), [label for label, _, _ in rows])
     panel.set(
@@ -95,7 +96,7 @@ def pattern_figure(pattern: Pattern, target: str) -> Figure:
 def fields_figure(result: Audit) -> Figure:
     """Each leading field's share of the gain, beside what verifying it would remove."""
     anatomy = result.anatomy
-    parts = [part for part in anatomy.fields if part.changed][:FIELDS_SHOWN]
+    parts = shown_fields(anatomy)
     first = max(parts, key=lambda part: part.gain)
     title = f"'{first.name:.40}' carries {percent(first.gain / anatomy.gain)} of the gain"
     if first.gain > 1.01 * anatomy.gain:
@@ -115,4 +116,24 @@ def fields_figure(result: Audit) -> Figure:
     panel.set(ylim=(len(parts) - 0.5, -0.5), xlabel="Share of the mean gain, on held-out fits")
     panel.xaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(frameon=False, loc="outside lower right", ncols=2)
+    return figure
+
+
+def verification_figure(result: Audit) -> Figure:
+    """The gain that is left as more fields are verified."""
+    assert result.verification is not None
+    found, steps = result.groups[0], result.verification.steps
+    counts, left = (
+        [0, *(len(s.fields) for s in steps)],
+        [result.anatomy.gain, *(s.regret for s in steps)],
+    )
+    title = f"Verifying {counts[-1]} of {len(result.anatomy.fields)} fields leaves "
+    figure, (panel,) = chart(f"{title}{percent(left[-1] / left[0])} of the gain", size=(8, 3.6))
+    panel.plot(counts, [ratio(each, found.stake) for each in left], "o-", color=palette.LYING)
+    tolerance_line(panel, [0], [ratio(found.threshold, found.stake)])
+    panel.set(xlabel="Fields verified (the best so many)", ylabel="Gain left, of the stake")
+    panel.set_ylim(bottom=0)
+    panel.xaxis.set_major_locator(MaxNLocator(integer=True))
+    panel.yaxis.set_major_formatter(PercentFormatter(1))
+    figure.legend(frameon=False, loc="outside lower right")
     return figure

@@ -1,5 +1,8 @@
 """An audit's verdict in words, and what was observed on real outcomes."""
 
+import math
+
+from strategiclasso.equilibrium.validity import ONLY_SEARCHED
 from strategiclasso.game.tolerance import in_words
 from strategiclasso.studies.audit.as_fitted import AsFitted
 from strategiclasso.studies.audit.observed import Observed
@@ -9,8 +12,9 @@ from strategiclasso.tables.words import listed
 from strategiclasso.views import verdict
 from strategiclasso.views.audit.fields import root
 from strategiclasso.views.audit.pattern import pattern_title
-from strategiclasso.views.numbers import percent, ratio, span
+from strategiclasso.views.numbers import number, percent, ratio, span
 from strategiclasso.views.page import Block, Heading, Picture, Text
+from strategiclasso.views.users import wish
 lazy from strategiclasso.views.audit import figures
 
 
@@ -18,17 +22,19 @@ def _tolerance(result: Audit) -> str:
     return in_words(result.scenario.tolerance)
 
 
-def _measured(observed: Observed, target: str) -> str:
-    """What lying did to the error, in the target's units and as a share of the stake."""
-    before, after = root(observed.truthful_error), root(observed.truthful_error - observed.gain)
+def _measured(observed: Observed, result: Audit) -> str:
+    """What lying did, in the target's units and as a share of the stake."""
     gain, lower, upper = (
         percent(ratio(each, observed.stake))
         for each in (observed.gain, observed.lower, observed.upper)
     )
-    said = (
-        f"on {observed.rows:,} held-out real outcomes, lying took the error in "
-        f"'{target}' from {before} to {after} (root mean square, with any cost of lying)"
-    )
+    before, after = root(observed.truthful_error), root(observed.lying_error)
+    said = f"on {observed.rows:,} held-out real outcomes, lying took the error in "
+    said += f"'{result.target}' from {before} to {after} (root mean square)"
+    if result.groups[0].wants != "accuracy":
+        way = "up" if observed.shift > 0 else "down"
+        said += f", and moved the mean prediction {way} by {number(abs(observed.shift))}"
+        gain = f"{number(observed.gain)} a user net of cost, or {gain}"
     if observed.stake == 0:
         return f"{said}."
     return f"{said}. That gains {gain} of the stake (95% bounds: {span(lower, upper)})."
@@ -47,6 +53,8 @@ def _as_fitted(result: Audit, model: AsFitted) -> str:
             f"The model passes as it stands: "
             f"even users who know β gain at most {bound} of the stake."
         )
+    if math.isinf(model.upper):
+        return f"The model cannot be certified as it stands. {ONLY_SEARCHED}"
     return (
         f"The model cannot be certified as it stands: users who know β may gain up to {bound} of "
         "the stake. It may have been fitted to these rows, so a close fit to them proves nothing."
@@ -62,7 +70,11 @@ def _disagreement(result: Audit) -> str:
         *dict.fromkeys(doubt for each in judgements for doubt in each.doubts),
     ]
     decided = {each.verdict for each in judgements} - {"undecided"}
-    if len(decided) == 1 and (needed := max(each.fits_needed or 0 for each in judgements)):
+    if (
+        len(decided) == 1
+        and len(said) == 1
+        and (needed := max(each.fits_needed or 0 for each in judgements))
+    ):
         said.append(f"More fits may: --set budget={needed}.")
     return " ".join(said)
 
@@ -88,7 +100,8 @@ def _deciding(row: DecidingRow, with_it: str) -> str:
 
 
 def _scope(result: Audit) -> str:
-    said = "This holds for this table's β, and for users who know what the table can reveal"
+    said = f"This holds for this table's β, and for users who want {wish(result.motive)} and know "
+    said += "what the table can reveal"
     table = result.scenario.world.table
     if table and table.private:
         said += f", {listed(table.private)} included"
@@ -114,7 +127,7 @@ def headline(result: Audit) -> Text:
         against = ""
         if model and refuted is model.observed:
             against, share = " against the model as it stands", refuted.share_gaining
-        said.append(f"Lying pays{against}: {_measured(refuted, result.target)}")
+        said.append(f"Lying pays{against}: {_measured(refuted, result)}")
         said.append(f"The tolerance is {_tolerance(result)}.")
     else:
         said += [] if model and model.frozen else [_by_references(result)]
@@ -135,15 +148,28 @@ def observations(result: Audit) -> list[Block]:
         said.append("No gain was measured on real outcomes.")
     elif result.observed is not refuted and not (model and model.frozen):
         against = "a fresh fit" if model else "the model"
-        said.append(f"Observed against {against}: {_measured(result.observed, result.target)}")
+        said.append(f"Observed against {against}: {_measured(result.observed, result)}")
         if not result.observed.decisive:
-            said.append(
-                "That model had fewer rows than world.n, so it does not bear on the verdict."
-            )
+            said.append("That is not the audited game itself, so it does not bear on the verdict.")
     if model and model.observed is not refuted:
-        measured = _measured(model.observed, result.target)
+        measured = _measured(model.observed, result)
         said.append(f"Observed against the model as it stands: {measured}")
     return [Text(" ".join(said))] if said else []
+
+
+def leeway_blocks(result: Audit) -> list[Block]:
+    """What users with another motive could do, so that nobody takes a pass for safety from them."""
+    if (leeway := result.anatomy.leeway) is None or not (leeway.up or leeway.down):
+        return []
+    said = "This says nothing of users who want a high or a low prediction (--wants high, low). "
+    if math.isinf(leeway.up):
+        return [Text(f"{said}Without bounds on their reports, they could move it without limit.")]
+    return [
+        Text(
+            f"{said}The mean user could raise hers by {number(leeway.up)} or lower it by "
+            f"{number(leeway.down)}; '{leeway.field}' alone moves it by {number(leeway.by_field)}."
+        )
+    ]
 
 
 def pattern_blocks(result: Audit) -> list[Block]:

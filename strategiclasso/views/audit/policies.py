@@ -71,6 +71,8 @@ def policy_blocks(result: Audit) -> list[Block]:
         return [heading, Text(f"Settle row {result.deciding_row.row} first.")]
     if result.recommended is None and result.pattern and result.beyond_linear:
         return [heading, Text(_cure(result.pattern))]
+    if result.recommended is None and all(each.useful for each in result.references):
+        return []  # only affine models are compared
     if result.recommended is None:
         return [heading, Text("None is recommended: no useful model of this table was found.")]
     if not contenders:

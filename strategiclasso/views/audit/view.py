@@ -6,13 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from strategiclasso.equilibrium.verdict import FITS_TO_CERTIFY
+from strategiclasso.game.costs import Cost
 from strategiclasso.studies.audit.study import Audit
+from strategiclasso.tables.words import listed
 from strategiclasso.views import exports
 from strategiclasso.views.audit.fields import field_blocks, gainer_blocks, root
-from strategiclasso.views.audit.headline import headline, observations, pattern_blocks
+from strategiclasso.views.audit.headline import (
+    headline,
+    leeway_blocks,
+    observations,
+    pattern_blocks,
+)
 from strategiclasso.views.audit.policies import policy_blocks, policy_document
+from strategiclasso.views.audit.verification import verification_blocks, verification_document
 from strategiclasso.views.numbers import number, percent, ratio, span
 from strategiclasso.views.page import Block, Detail, Heading, Page, Picture, Rendering, Table, Text
+from strategiclasso.views.users import cost_words, is_squared, stake_meaning
 from strategiclasso.views.verdict import (
     cautions,
     gains_table,
@@ -29,15 +38,17 @@ FILES = {
     "reports.csv": lambda result: exports.csv(_flat_reports(result)),
 }
 
-_GLOSSARY = Text(
-    "A user wants her prediction near her ideal: the outcome to expect from her true attributes. "
-    "A reference fit stands for that truth, with the coefficients β; the flexible one adds the "
-    "pattern that boosted trees find. "
-    "Regret is the mean squared error that users would save by their best reports, "
-    "net of cost; each pair of bounds holds with 95% confidence. The stake is the variance of the "
-    "ideal. Uncertain users know β only as well as the table reveals it; informed users know it.",
-    "note",
-)
+
+def _glossary(result: Audit) -> Text:
+    return Text(
+        "A user's ideal is the outcome to expect from her true attributes. A reference fit stands "
+        "for that truth, with the coefficients β; the flexible one adds the pattern that boosted "
+        "trees find. Regret is the mean loss that users would save by their best reports, net of "
+        "cost; each pair of bounds holds with 95% confidence. The stake is "
+        f"{stake_meaning(result.motive)}. Uncertain users know β only as well as "
+        "the table reveals it; informed users know it.",
+        "note",
+    )
 
 
 def _flat_reports(result: Audit) -> Any:
@@ -50,7 +61,15 @@ def _flat_reports(result: Audit) -> Any:
 
 def _summary(result: Audit) -> Text:
     found = result.groups[0]
-    loss = found.truthful_loss.mean
+    loss, after = found.truthful_loss.mean, found.error_after_lying
+    if found.wants != "accuracy" and after:
+        return Text(
+            f"If the {result.references[0].name} reference is the truth, regret is "
+            f"{span(number(found.regret.lower), number(found.regret.upper))} a user, against a "
+            f"tolerance of {number(found.threshold)}. An honest prediction of '{result.target}' "
+            f"misses a user's ideal by {root(found.squared_error.mean)} (root mean square), and "
+            f"once users lie by {root(after.mean)}."
+        )
     least, most = (max(loss - end, 0.0) for end in (found.regret.upper, found.regret.lower))
     saved = (percent(ratio(loss - left, loss)) for left in (most, least))
     return Text(
@@ -66,20 +85,23 @@ def _summary(result: Audit) -> Text:
 
 def _verdicts(result: Audit) -> list[Block]:
     pairs = [(each.name, each.judgement.groups[0]) for each in result.references]
-    pairs += [(each.name, each.informed) for each in result.references]
+    pairs += [(each.name, each.informed) for each in result.references if each.informed]
+    squared = is_squared(result.motive)
+    amount = root if squared else number
     rows = [
         [
             found.name + (" (worst case)" if place >= len(result.references) else ""),
             name,
             found.verdict,
             share_of(found, found.stake),
-            root(found.truthful_loss.mean),
-            span(root(found.regret.lower), root(found.regret.upper)),
+            root(found.squared_error.mean),
+            span(amount(found.regret.lower), amount(found.regret.upper)),
             f"{found.fits:,}",
         ]
         for place, (name, found) in enumerate(pairs)
     ]
-    columns = ["users", "reference", "verdict", "regret / stake", "RMS error", "RMS gain", "fits"]
+    columns = ["users", "reference", "verdict", "regret / stake", "RMS error"]
+    columns += ["RMS gain" if squared else "regret", "fits"]
     blocks: list[Block] = [Table(columns, rows, labels=3)]
     if result.groups[1].verdict == "undecided" and result.groups[1].fits < FITS_TO_CERTIFY:
         few = f"No row with fewer than {FITS_TO_CERTIFY:,} fits is called an equilibrium."
@@ -101,14 +123,15 @@ def _covered(result: Audit) -> Text:
         said.append(f"Bounds: {', '.join(ends)}.")
     if reports.locked:
         said.append(f"Locked: {', '.join(map(repr, reports.locked))}.")
-    costs = [
-        f"{key} {value:g}" for key, value in vars(group.cost).items() if value and key != "function"
-    ]
-    costs += ["your own function"] if group.cost.function else []
-    said.append(f"Cost: {', '.join(costs)}." if costs else "Lying costs nothing.")
-    kinds = [statistician.chosen_policy, group.prior, *group.lies]
+    if reports.directions:
+        ways = (f"'{name}' {way}" for name, way in reports.directions.items())
+        said.append(f"One way only: {', '.join(ways)}.")
+    if missing := statistician.estimator.missing_fields:
+        said.append(f"The model sees {listed(sorted(missing), 8)} as missing when withheld.")
+    said.append(cost_words(group.cost))
+    kinds = [statistician.chosen_policy, group.prior, group.wants, *group.lies]
     bound = [kind.label for kind in kinds if kind and kind.built_in and not kind.unit_free]
-    if bound := bound + ["the cost"] * bool(costs):
+    if bound := bound + ["the cost"] * (group.cost != Cost()):
         said.append(f"These depend on the table's units: {', '.join(bound)}.")
     return Text(" ".join(said), "note")
 
@@ -136,12 +159,17 @@ def _lies(result: Audit) -> list[Block]:
     found, anatomy = result.groups[0], result.anatomy
     if anatomy.gain <= 0 or found.regret.lower <= 0:
         return [Text("No lie was found that surely gains, so no field or user stands out.")]
+    squared = is_squared(result.motive)
+    several = bool(anatomy.verification and len(anatomy.verification.steps) > 1)
+    caption = "Users choose their lies anew under each set of locks."
     return [
         Heading("Which fields carry the gain"),
         Picture(lambda: figures.fields_figure(result), "The fields that carry most of it."),
         *field_blocks(anatomy),
-        *gainer_blocks(anatomy, result.target, found.stake),
-        Detail([Heading("By family of lies, in squared units"), gains_table(found)]),
+        *gainer_blocks(anatomy, result.target, math.sqrt(found.ideal_variance), squared),
+        *verification_blocks(anatomy, found.threshold, found.stake),
+        *[Picture(lambda: figures.verification_figure(result), caption)] * several,
+        Detail([Heading("By family of lies, in units of loss"), gains_table(found)]),
     ]
 
 
@@ -159,6 +187,7 @@ def page(result: Audit) -> Page:
             *dict.fromkeys(block for blocks in doubts for block in blocks),
             *observations(result),
             _summary(result),
+            *leeway_blocks(result),
             Picture(lambda: figures.regret_figure(result), "The bounds on regret."),
             *_verdicts(result),
             *pattern_blocks(result),
@@ -166,7 +195,7 @@ def page(result: Audit) -> Page:
             *policy_blocks(result),
             *_table_notes(result),
             _covered(result),
-            _GLOSSARY,
+            _glossary(result),
         ],
     )
 
@@ -181,7 +210,7 @@ def document(result: Audit) -> dict[str, Any]:
         "groups": [group_document(group) for group in result.groups],
         "target": result.target,
         "rows": result.rows,
-        "rms_error": math.sqrt(found.truthful_loss.mean),
+        "rms_error": math.sqrt(found.squared_error.mean),
         "rms_gain": {end: math.sqrt(value) for end, value in asdict(found.regret).items()},
         "observed": result.observed and asdict(result.observed),
         "as_fitted": result.as_fitted and asdict(result.as_fitted),
@@ -191,11 +220,13 @@ def document(result: Audit) -> dict[str, Any]:
         "references": [
             {"name": each.name, "size": each.size, "noise": each.noise}
             | verdict_document(each.judgement)
-            | {"groups": [group_document(g) for g in (*each.judgement.groups, each.informed)]}
+            | {"groups": [group_document(g) for g in (*each.judgement.groups, each.informed) if g]}
             for each in result.references
         ],
         "fields": result.fields.to_dict("records"),
         "verify": verify.name if verify else None,
+        "verification": verification_document(result.anatomy),
+        "leeway": result.anatomy.leeway and asdict(result.anatomy.leeway),
         "gainers": [{"row": each.row} | asdict(each.lie) for each in result.anatomy.gainers],
         "recommended": result.recommended,
         "policies": policy_document(result),

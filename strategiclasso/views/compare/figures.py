@@ -28,7 +28,7 @@ _MARKERS = "osD^vPXp<>h"
 _DASHES = ("-", "--", "-.", ":")
 _GUIDES = ("frontier", "recommended", "nearest to an equilibrium", "tolerance", "λ held fixed")
 _LONGEST_LABEL = 44
-_LOSS, _REGRET = "Truthful loss (squared error)", "Regret (squared error)"
+_LOSS, _REGRET = "Truthful loss (squared error)", "Regret (units of loss)"
 
 _Entry = tuple[Contender, GroupVerdict, dict[str, Any]]
 
@@ -69,7 +69,7 @@ def _legend(figure: Figure, panels: list[Axes]) -> None:
 
 def _logarithmic(panel: Axes, axis: str, values: list[float], zero_below: float = 0.0) -> None:
     """A logarithmic axis with plain numbers, which is linear near 0 if a value is that small."""
-    low, high = min(values), max(values)
+    low, high = min(values), max(filter(np.isfinite, values))
     ticks = getattr(panel, f"{axis}axis")
     if high <= 4 * low or high <= zero_below or (low <= 0 and not zero_below):
         return
@@ -103,12 +103,12 @@ def frontier(result: Comparison, group: str) -> Figure:
     within = sum(found.useful and found.verdict == "equilibrium" for _, found, _ in entries)
     title = f"Certified as a useful equilibrium: {within} of {len(entries)} contenders"
     figure, (panel,) = _chart(result, group, title, height=5)
-    useful = sorted((f.truthful_loss.mean, max(f.gain.mean, 0)) for _, f, _ in entries if f.useful)
+    useful = sorted((f.squared_error.mean, max(f.gain.mean, 0)) for _, f, _ in entries if f.useful)
     front = [point for at, point in enumerate(useful) if all(point[1] < y for _, y in useful[:at])]
     if len(front) > 1:
         panel.plot(*zip(*front, strict=True), color=palette.GREY, linewidth=1, label="frontier")
     for each, found, look in entries:
-        loss = found.truthful_loss
+        loss = found.squared_error
         if best and each is best.choice:
             ring = {"markersize": 18, "markerfacecolor": "none", "color": palette.TRUTH}
             gain = np.clip(found.gain.mean, found.regret.lower, found.regret.upper)
@@ -116,7 +116,7 @@ def frontier(result: Comparison, group: str) -> Figure:
             panel.plot(loss.mean, gain, "o", label=name, **ring)
         _regret_point(panel, loss.mean, found, look)
     bounds = [bound for _, f, _ in entries for bound in (f.regret.lower, f.regret.upper)]
-    losses = [found.truthful_loss.mean for _, found, _ in entries]
+    losses = [found.squared_error.mean for _, found, _ in entries]
     _logarithmic(panel, "x", losses)
     _tolerance(panel, losses, [found.threshold for _, found, _ in entries], bounds)
     panel.set(xlabel=_LOSS, ylabel=f"{_REGRET}, with 95% bounds")
@@ -129,25 +129,25 @@ def along_lambda(result: Comparison, group: str) -> Figure:
     entries, curves = _entries(result, group), result.curves[result.curves["group"] == group]
     estimators = list(dict.fromkeys(curves["estimator"]))
     first = curves[curves["estimator"] == estimators[0]]
-    best = first["lambda"][first["truthful_loss"].idxmin()]
+    best = first["lambda"][first["squared_error"].idxmin()]
     title = f"Of the values shown, λ = {best:.2g} makes {estimators[0]} most accurate"
     figure, panels = _chart(result, group, title, 2, len(estimators), height=6.2)
     above, below = panels[: len(estimators)], panels[len(estimators) :]
     losses, bounds = (
-        list(curves["truthful_loss"]),
+        list(curves["squared_error"]),
         [*curves["regret_lower"], *curves["regret_upper"]],
     )
     for estimator, loss, regret in zip(estimators, above, below, strict=True):
         curve = curves[curves["estimator"] == estimator]
         lam, lower, upper = curve["lambda"], curve["regret_lower"], curve["regret_upper"]
-        loss.plot(lam, curve["truthful_loss"], color=palette.GREY, label="λ held fixed")
+        loss.plot(lam, curve["squared_error"], color=palette.GREY, label="λ held fixed")
         regret.fill_between(lam, lower, upper, color=palette.GREY, alpha=0.25, linewidth=0)
         regret.plot(lam, curve["gain"].clip(lower, upper), color=palette.GREY)
         for each, found, look in entries:
             if each.estimator == estimator and found.lam > 0:
-                loss.plot(found.lam, found.truthful_loss.mean, linestyle="", **look)
+                loss.plot(found.lam, found.squared_error.mean, linestyle="", **look)
                 _regret_point(regret, found.lam, found, look)
-                losses.append(found.truthful_loss.mean)
+                losses.append(found.squared_error.mean)
                 bounds += [found.regret.lower, found.regret.upper]
         loss.set_title(plain(estimator), loc="left", fontsize=11)
         loss.sharex(regret)

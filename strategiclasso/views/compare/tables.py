@@ -1,5 +1,6 @@
 """A comparison's tables, for the terminal, the report and LaTeX."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -36,8 +37,8 @@ def of_group(result: Comparison, place: int) -> Table:
             label(result, each),
             _verdict(found),
             number(found.lam),
-            f"{found.size:.1f}",
-            number(found.truthful_loss.mean),
+            number(found.size) if math.isnan(found.size) else f"{found.size:.1f}",
+            number(found.squared_error.mean),
             span(number(found.regret.lower), number(found.regret.upper)),
             percent(found.share_gaining),
         ]
@@ -109,7 +110,7 @@ def incentives(result: Comparison, place: int) -> Table:
 def accuracy(result: Comparison, place: int) -> Table:
     """The other half, with each loss's difference from the reference's."""
     half = _only(of_group(result, place), ["λ", "size", "loss"])
-    differences = _paired(result, place, "truthful_loss")
+    differences = _paired(result, place, "squared_error")
     return Table(
         [*half.columns, "difference"],
         [[*row, cell] for row, cell in zip(half.rows, differences, strict=True)],

@@ -10,6 +10,7 @@ from strategiclasso.studies.compare.study import Comparison
 from strategiclasso.views import exports
 from strategiclasso.views.compare import tables, words
 from strategiclasso.views.page import Block, Detail, Heading, Page, Picture, Rendering, Text
+from strategiclasso.views.users import describe
 from strategiclasso.views.verdict import verdict_document
 lazy from strategiclasso.views.compare import figures
 
@@ -49,7 +50,8 @@ def _group_blocks(result: Comparison, place: int) -> list[Block]:
             Picture(lambda: figures.deviations(result, group.name), _CAPTIONS["deviations"])
         )
     return [
-        Heading(words.group_heading(group)),
+        Heading(group.name),
+        Text(describe(group)),
         tables.incentives(result, place),
         tables.accuracy(result, place),
         Detail([*pictures, tables.gains(result, place)]),

@@ -1,18 +1,13 @@
 """A comparison in words: what to adopt, why, and what to know before relying on it."""
 
-from strategiclasso.game.game import Group
 from strategiclasso.response.estimate import Estimate
 from strategiclasso.studies.compare.recommendation import Contender, Recommendation
 from strategiclasso.studies.compare.study import Comparison
 from strategiclasso.views.compare import tables
 from strategiclasso.views.numbers import number, percent, ratio
 from strategiclasso.views.page import Block, Code, Text
-from strategiclasso.views.verdict import APPROXIMATE, NO_HELP, covered, doubt_blocks, summary
-
-
-def group_heading(group: Group) -> str:
-    """A group's name, and the prior and lies that its verdicts cover."""
-    return f"{group.name} ({covered(group)})"
+from strategiclasso.views.users import is_worst_case
+from strategiclasso.views.verdict import APPROXIMATE, NO_HELP, doubt_blocks, summary
 
 
 def _against(difference: Estimate, other: Contender, who: str) -> str:
@@ -131,9 +126,7 @@ def notes(result: Comparison) -> list[Block]:
         )
     if any(found.approximate for each in contenders for found in each.judgement.groups):
         said.append(f"Some upper bounds are approximate: {APPROXIMATE}.")
-    if any(
-        g.prior.kind == "informed" and any(lie.holds_every_report for lie in g.lies) for g in groups
-    ):
+    if any(map(is_worst_case, groups)):
         said.append(
             "Users who know β and may report anything undo most of any model's error, so their "
             "regret nearly measures accuracy alone."

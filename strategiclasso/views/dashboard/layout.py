@@ -20,7 +20,7 @@ from strategiclasso.views.run.words import ENDINGS
 from strategiclasso.views.verdict import cautions, coverage, headline, share_of
 
 _NOTE = Text(
-    "Lies are measured in standard deviations. Loss is the squared error of a user's prediction, "
+    "Lies are measured in standard deviations. Loss is what a user's prediction costs her, "
     "plus any cost. Regret is the loss that a best report would save, as a share of the stake: "
     "the variance of users' ideal options. The verdict is about mean regret if all are honest, so "
     "some users may still gain. Feedback is the share of the sample that is users' reports.",

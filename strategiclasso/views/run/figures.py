@@ -67,6 +67,8 @@ def _positive_axis(panel: Axes, label: str) -> None:
         panel.set(yscale="log", ylabel=f"{label}\n(log scale)")
         panel.yaxis.set_major_formatter(FuncFormatter(lambda value, place: number(value, 1)))
         panel.yaxis.set_minor_formatter(NullFormatter())
+    elif low < 0:  # as is the loss of users who want a high prediction
+        panel.set(ylabel=label)
     else:
         panel.set(ylabel=label, ylim=(0, 1.08 * high if high > 0 else 1))
 
@@ -203,9 +205,12 @@ def statistician_figure(result: Run) -> Figure:
         "model_size": "Non-zero coefficients",
         "estimation_error": "Estimation error",
     }
+    if rounds["estimation_error"].isna().all():  # the model has no coefficients
+        labels = {"squared_error": "Squared error of the predictions"}
     shown = [name for name in labels if rounds[name].notna().any()]
-    error = rounds.groupby("round")["estimation_error"].mean()
-    title = f"The estimation error goes from {number(error.iloc[0])} to {number(error.iloc[-1])}"
+    error = rounds.groupby("round")[shown[-1]].mean()
+    title = f"The {labels[shown[-1]].lower()} goes from "
+    title += f"{number(error.iloc[0])} to {number(error.iloc[-1])}"
     figure, panels = chart(title, 1, len(shown), size=(10, 3.4))
     for panel, name in zip(panels, shown, strict=True):
         _line(panel, rounds, name, color=palette.BLACK)

@@ -30,6 +30,7 @@ from strategiclasso.views.verdict import (
     coverage,
     group_blocks,
     share_of,
+    share_of_loss,
     statement,
     verdict_document,
 )
@@ -129,7 +130,7 @@ def _verdict(result: Run, title: str, row: pd.Series, *, last: bool) -> list[Blo
             number(found.truthful_loss.mean),
             span(number(found.regret.lower), number(found.regret.upper)),
             share_of(found, found.stake),
-            share_of(found, found.truthful_loss.mean),
+            share_of_loss(found),
             percent(found.share_gaining),
         ]
         for found in judgement.groups

@@ -14,5 +14,5 @@ def losses_figure(result: LieScore, title: str) -> Figure:
     lying, margin = result.truthful_loss - result.gain, result.interval.upper - result.gain
     panel.barh("this lie", lying, 0.6, xerr=margin, color=palette.LYING, capsize=3)
     panel.invert_yaxis()
-    panel.set_xlabel("Mean squared error plus cost, with the 95% interval of the difference")
+    panel.set_xlabel("Mean loss plus cost, with the 95% interval of the difference")
     return figure

@@ -84,7 +84,7 @@ def tables(summary: Summary) -> list[Table]:
     headings, rows = _rows(summary)
     quantities = [
         ("regret (%)", _regret, _regret_caption(summary)),
-        ("truthful loss", _loss, "Truthful users' mean squared error, with standard errors."),
+        ("truthful loss", _loss, "Truthful users' mean loss, with standard errors."),
     ]
     if summary.sweep.rounds:
         quantities.append(("deviation rate", _deviation, "Users who lie in the last round."))

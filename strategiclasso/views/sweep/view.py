@@ -9,7 +9,8 @@ from strategiclasso.views import exports, families
 from strategiclasso.views.page import Block, Detail, Heading, Page, Picture, Rendering, Table, Text
 from strategiclasso.views.sweep import tables
 from strategiclasso.views.sweep.summary import Summary, shown
-from strategiclasso.views.verdict import TONES, covered
+from strategiclasso.views.users import describe
+from strategiclasso.views.verdict import TONES
 lazy from strategiclasso.views.sweep import figures
 
 FILES = {
@@ -22,7 +23,7 @@ FILES = {
 _ROWS, _CHARACTERS, _FAILURES = 24, 108, 5  # the most that the terminal shows
 
 _GLOSSARY = Text(
-    "Regret is the mean squared error that users would save by their best reports, net of cost. "
+    "Regret is the mean loss that users would save by their best reports, net of cost. "
     "The stake is the variance of their ideal options. The 95% holds for each cell alone.",
     "note",
 )
@@ -103,7 +104,7 @@ def page(result: Sweep) -> Page:
     summary, scenario = Summary.of(result), result.scenario
     verdicts = set(summary.verdicts)
     tone = TONES.get(verdicts.pop(), "plain") if len(verdicts) == 1 else "plain"
-    groups = "; ".join(f"'{group.name}' ({covered(group)})" for group in scenario.users)
+    groups = "; ".join(f"'{group.name}' ({describe(group)})" for group in scenario.users)
     held = (
         f"Unless varied: {scenario.statistician.label} at n = {scenario.world.n:,}, for {groups}."
     )

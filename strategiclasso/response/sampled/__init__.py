@@ -1,0 +1,1 @@
+"""Expected losses and best responses against models that can only be asked for predictions."""
