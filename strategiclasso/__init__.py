@@ -14,12 +14,14 @@ lazy from strategiclasso.simulation.model import Model
 lazy from strategiclasso.storage.load import load
 lazy from strategiclasso.strategies.behaviours import Behaviour
 lazy from strategiclasso.strategies.regressor import PolicyRegressor
+lazy from strategiclasso.strategies.strategic_lasso import StrategicLasso
 lazy from strategiclasso.studies.audit.study import audit
 lazy from strategiclasso.studies.check import check
 lazy from strategiclasso.studies.compare.study import compare
 lazy from strategiclasso.studies.reproduce.study import reproduce
 lazy from strategiclasso.studies.run import run
 lazy from strategiclasso.studies.score_lie import score_lie
+lazy from strategiclasso.studies.solve.study import solve
 lazy from strategiclasso.studies.sweep.study import sweep
 lazy from strategiclasso.studies.theory.study import theory
 lazy from strategiclasso.views.dashboard.server import app
@@ -37,6 +39,7 @@ __all__ = [
     "Prior",
     "Scenario",
     "Statistician",
+    "StrategicLasso",
     "User",
     "app",
     "audit",
@@ -47,6 +50,7 @@ __all__ = [
     "reproduce",
     "run",
     "score_lie",
+    "solve",
     "sweep",
     "theory",
 ]

@@ -39,6 +39,10 @@ CALLS = {
         fits=32,
         jobs=jobs,
     ),
+    "solve": lambda jobs: sl.solve(small(statistician={"feedback": 0.5}), fits=32, jobs=jobs),
+    "find": lambda jobs: sl.sweep(
+        small(statistician={"estimator": "ols"}), find={"world.n": (100, 500)}, jobs=jobs
+    ),
     "sweep": lambda jobs: sl.sweep(small(), {"world.n": [20, 30, 40]}, rounds=True, jobs=jobs),
 }
 

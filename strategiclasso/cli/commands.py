@@ -19,6 +19,7 @@ from strategiclasso.cli import (
     new_command,
     reproduce_command,
     run_command,
+    solve_command,
     sweep_command,
     theory_command,
 )
@@ -43,6 +44,7 @@ class _Commands(click.Group):
     commands=[
         run_command.command,
         check_command.command,
+        solve_command.command,
         compare_command.command,
         audit_command.command,
         sweep_command.command,

@@ -22,14 +22,23 @@ def _varied(settings: tuple[str, ...]) -> dict[str, list[Any]]:
     return vary
 
 
+def _found(setting: str) -> dict[str, Any]:
+    key, ends = split_setting(setting, "--find")
+    return {key: tuple(parse_value(end) for end in ends.split(":"))}
+
+
 @click.command("sweep")
 @click.argument("scenario")
 @click.option(
     "--vary",
     multiple=True,
-    required=True,
     metavar="KEY=VALUES",
     help="A key and its values, as in world.n=100,200. Repeat it for a grid.",
+)
+@click.option(
+    "--find",
+    metavar="KEY=LOW:HIGH",
+    help="Find the values at which truth is an equilibrium, as in world.n=50:20000.",
 )
 @click.option(
     "--replicates",
@@ -45,19 +54,21 @@ def command(
     common: Common,
     scenario: str,
     vary: tuple[str, ...],
+    find: str | None,
     replicates: int,
     rounds: bool,
     fits: int | None,
 ) -> None:
     """Check a scenario over a grid of values. Repeat it with the same --out to resume."""
+    if not (vary or find):
+        raise click.UsageError("give --vary, --find or both")
 
     def compute(folder: Path) -> Any:
         varied = _varied(vary)
         for key in varied:
             common.refuse_also(key, "--vary")
-        base = common.scenario(scenario)
-        return sl.sweep(
-            base, varied, replicates=replicates, rounds=rounds, fits=fits, store=folder / CELLS
-        )
+        base, store = common.scenario(scenario), None if find else folder / CELLS
+        options: dict[str, Any] = {"replicates": replicates, "rounds": rounds, "fits": fits}
+        return sl.sweep(base, varied, find=_found(find) if find else None, store=store, **options)
 
-    common.carry_out_in("sweep", compute)
+    common.carry_out_in("find" if find else "sweep", compute)

@@ -1,5 +1,6 @@
 """An estimator, and the batch of samples that it is fitted to and that a policy sees."""
 
+import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -21,7 +22,7 @@ Outcome = Literal["number", "positive", "binary"]
 class Estimator(Kind):
     """How the statistician fits her model. For your own, pass a scikit-learn model instead.
 
-    One with a λ defines `lambda_max`, `path` and `cross_validate`; one without defines `fit`.
+    One with a λ defines `lambda_max` and `path`; one without defines `fit`.
 
     Examples
     --------
@@ -34,6 +35,8 @@ class Estimator(Kind):
     """None where the estimator has no λ to choose."""
     selects: ClassVar[bool] = False
     """Whether λ is the Lasso's, which sets coefficients to zero."""
+    unsuited: ClassVar[tuple[str, ...]] = ()
+    """The policies whose reasoning does not hold for it."""
     holds_gil: ClassVar[bool] = False
     """Whether fitting runs mostly in the interpreter, so that threads do not speed it up."""
 
@@ -81,7 +84,21 @@ class Estimator(Kind):
 
     def cross_validate(self, samples: Samples, grid: Floats, folds: Ints) -> tuple[Path, Floats]:
         """The whole samples' path, and each fold's held-out mean squared errors (B, K, L)."""
-        raise self._no_lambda()
+        errors = np.zeros((samples.count, folds.max() + 1, grid.shape[1]))
+        options = samples.rng, self, samples.standardize, samples.intercept
+        for number in range(errors.shape[1]):
+            sizes = (folds == number).sum(axis=1)
+            for size in np.unique(sizes[sizes > 0]):
+                alike = np.flatnonzero(sizes == size)
+                rows = np.argsort(folds[alike] != number, axis=1, kind="stable")
+                held, kept = (alike[:, None], rows[:, :size]), (alike[:, None], rows[:, size:])
+                rest = Samples(samples.x[kept], samples.y[kept], *options)
+                rest.reweigh(samples.loadings[alike])
+                x = samples.x[held] - rest.moments.x_mean[:, None]
+                y = samples.y[held] - rest.moments.y_mean[:, None]
+                misses = y[:, :, None] - x @ self.path(rest, grid[alike], None).coef.mT
+                errors[alike, number] = (misses**2).mean(axis=1)
+        return self.path(samples, grid, None), errors
 
     def _no_lambda(self) -> InputError:
         return InputError(f"the estimator '{self.name}' has no λ")
@@ -178,6 +195,12 @@ class Samples:
         self._converged &= path.converged.all(axis=1)
         self._latest, self._max_size = path, self.p
         return path, errors
+
+    def for_estimator(self, estimator: Estimator) -> Samples:
+        """The same samples, to be fitted by another estimator."""
+        other = copy.copy(self)
+        other.estimator, other._latest = estimator, None
+        return other
 
     @contextmanager
     def subset(self, positions: Ints) -> Iterator[Samples]:

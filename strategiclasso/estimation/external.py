@@ -1,5 +1,6 @@
 """A scikit-learn regressor, classifier or Pipeline as the statistician's estimator."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from strategiclasso.estimation.fits import Fits, ModelFits
 from strategiclasso.estimation.predictors import Predictor, is_classifier
 from strategiclasso.estimation.supervision import seeded_clone, supervised, used_all_iterations
 from strategiclasso.runtime.arrays import Floats
-from strategiclasso.runtime.errors import InputError, is_interrupt
+from strategiclasso.runtime.errors import InputError, is_interrupt, nearest
 from strategiclasso.runtime.seeds import stream
 
 
@@ -49,6 +50,14 @@ class External(Estimator):
                 f"the estimator '{name}' cannot be cloned, which fitting it to many samples "
                 f"needs: {error}"
             ) from error
+
+    def with_option(self, path: Sequence[str], value: Any) -> Any:
+        """With a parameter set. `lasso.alpha` and `lasso__alpha` both name that of a step."""
+        name = "__".join(path)
+        known = self.regressor.get_params() if hasattr(self.regressor, "get_params") else {}
+        if name not in known:
+            raise InputError(f"'{self.name}' has no parameter '{name}'; {nearest(name, known)}")
+        return External(regressor=clone(self.regressor).set_params(**{name: value}))
 
     @property
     def name(self) -> str:

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from typing import Any, ClassVar, Self
 
-from strategiclasso.estimation.estimator import Samples
+from strategiclasso.estimation.estimator import Estimator, Samples
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Kind
@@ -34,6 +34,11 @@ class Policy(Kind):
         if isinstance(value, int | float):
             raise InputError(f"a policy is not a number; for this λ, write fixed(value={value})")
         return super().parse(value)
+
+    @classmethod
+    def suits(cls, estimator: Estimator) -> bool:
+        """Whether its reasoning holds for this estimator's λ."""
+        return (estimator.selects or not cls.lasso_only) and cls.kind not in estimator.unsuited
 
     @abstractmethod
     def choose(self, samples: Samples) -> float | Floats:

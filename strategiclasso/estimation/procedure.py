@@ -54,8 +54,8 @@ class Procedure:
                 f"the estimator '{estimator.name}' has no λ for the policy '{policy.name}' to "
                 "choose; leave the policy out"
             )
-        elif policy.lasso_only and not estimator.selects:
-            usable = ", ".join(name for name, kind in Policy.kinds().items() if not kind.lasso_only)
+        elif not policy.suits(estimator):
+            usable = ", ".join(k for k, kind in Policy.kinds().items() if kind.suits(estimator))
             raise InputError(
                 f"the policy '{policy.name}' is a rule for the Lasso and does not suit the "
                 f"estimator '{estimator.name}'; choose from {usable}"

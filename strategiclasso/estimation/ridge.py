@@ -7,7 +7,7 @@ import numpy as np
 from strategiclasso.estimation._solver.active_set import DEPENDENT
 from strategiclasso.estimation.estimator import Estimator, Samples
 from strategiclasso.estimation.fits import Fits, Path
-from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.errors import InputError
 
 
@@ -59,24 +59,6 @@ class Ridge(Estimator):
         solved = solved / size[:, None]
         coef = (solved @ z if wide else solved) / scale[:, None]
         return Fits(coef[:, 0], data.intercepts(coef)[:, 0], lam, np.ones(len(lam), bool))
-
-    def cross_validate(self, samples: Samples, grid: Floats, folds: Ints) -> tuple[Path, Floats]:
-        """Standardise and fit each fold's complement afresh."""
-        errors = np.zeros((samples.count, folds.max() + 1, grid.shape[1]))
-        options = samples.rng, self, samples.standardize, samples.intercept
-        for number in range(errors.shape[1]):
-            sizes = (folds == number).sum(axis=1)
-            for size in np.unique(sizes[sizes > 0]):
-                alike = np.flatnonzero(sizes == size)
-                rows = np.argsort(folds[alike] != number, axis=1, kind="stable")
-                held, kept = (alike[:, None], rows[:, :size]), (alike[:, None], rows[:, size:])
-                rest = Samples(samples.x[kept], samples.y[kept], *options)
-                rest.reweigh(samples.loadings[alike])
-                x = samples.x[held] - rest.moments.x_mean[:, None]
-                y = samples.y[held] - rest.moments.y_mean[:, None]
-                misses = y[:, :, None] - x @ self.path(rest, grid[alike], None).coef.mT
-                errors[alike, number] = (misses**2).mean(axis=1)
-        return self.path(samples, grid, None), errors
 
 
 def _scale(samples: Samples) -> Floats:

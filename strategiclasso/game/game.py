@@ -47,9 +47,15 @@ class Group(Options):
         with under("prior"):
             self.prior.moments(limits.world)
         with under("cost"):
-            prices = self.cost.prices(limits.world)
-        if not (affine and isinstance(self.wants, High)) or self.cost.function:
+            self.cost.prices(limits.world)
+        if affine:
+            self.require_a_best_reply(limits)
+
+    def require_a_best_reply(self, limits: Limits) -> None:
+        """Refuse users to whom, against an affine model, a larger lie always pays more."""
+        if not isinstance(self.wants, High) or self.cost.function:
             return
+        prices = self.cost.prices(limits.world)
         endless = limits.continuous & np.isinf(limits.upper - limits.lower)
         endless &= prices.quadratic + prices.absolute == 0
         if endless.any() and any(isinstance(lie, Free | Scale) for lie in self.lies):

@@ -43,6 +43,11 @@ def problem_against(
     return form.problem_against(fits, users, limits, cost, ideals)
 
 
+def problem_of_climbers(coef: Floats, users: Users, limits: Limits, cost: Cost) -> Problem:
+    """The choice of users who want a high or a low prediction, each against her row of `coef`."""
+    return moments.problem_of_climbers(coef, users, limits, cost)
+
+
 def expected_loss_of(
     experiment: Experiment, batches: Iterable[Batch], motive: Motive = ACCURACY, seed: Seed = (0,)
 ) -> ExpectedLoss:

@@ -5,6 +5,7 @@ role that sets `kind` can be named in a scenario; any other subclass is passed a
 """
 
 import inspect
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 from pydantic import GetCoreSchemaHandler
@@ -67,6 +68,10 @@ class Kind(Options):
             raise InputError(f"unknown {cls.role} '{name}'; {nearest(name, cls.kinds())}")
         return cls.kinds()[name].model_validate(options)
 
+    def with_option(self, path: Sequence[str], value: Any) -> Self:
+        """A copy of an object of the user's own, with one option changed."""
+        return self.model_validate(dict(self) | {".".join(path): value})
+
     @property
     def built_in(self) -> bool:
         """Whether a scenario file can name it."""
@@ -88,14 +93,14 @@ class Kind(Options):
 
 def _dump(value: Kind, info: core_schema.SerializationInfo) -> Any:
     if not value.built_in:
-        return {"kind": OWN, "name": value.name} if info.mode_is_json() else _Held(value)
+        return {"kind": OWN, "name": value.name} if info.mode_is_json() else Held(value)
     options = value.model_dump(
         mode=info.mode, exclude_none=True, exclude_defaults=info.exclude_defaults
     )
     return {"kind": value.kind, **options} if options else value.kind
 
 
-class _Held:
+class Held:
     """Carries a user's object through a dump, which would otherwise take it apart."""
 
     def __init__(self, value: Kind) -> None:
@@ -110,6 +115,6 @@ class Chosen:
         cls, role: type[Kind], handler: GetCoreSchemaHandler
     ) -> core_schema.CoreSchema:
         return core_schema.no_info_plain_validator_function(
-            lambda value: role.parse(value.value if isinstance(value, _Held) else value),
+            lambda value: role.parse(value.value if isinstance(value, Held) else value),
             serialization=core_schema.plain_serializer_function_ser_schema(_dump, info_arg=True),
         )

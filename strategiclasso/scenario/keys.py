@@ -12,6 +12,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from strategiclasso.runtime.errors import InputError, nearest
+from strategiclasso.runtime.kinds import Held
+from strategiclasso.runtime.options import explained, under
 from strategiclasso.runtime.syntax import parse_choice
 from strategiclasso.scenario.statistician import parts_of
 
@@ -122,6 +124,10 @@ class _Assignment:
                 self.set(item, setting, rest, (*place, str(at))) if at in picked else item
                 for at, item in enumerate(node)
             ]
+        if isinstance(node, Held):
+            self._claim((*place, *path), setting)
+            with explained(), under(setting.source):
+                return Held(node.value.with_option(path, setting.value))
         if isinstance(node, str):
             node = parse_choice(node)
         if node is True or (node == 0 and "cost" in place):  # a proxy or a cost with no keys yet

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from strategiclasso.estimation import Estimator, Fitter, Policy, Procedure
+from strategiclasso.estimation.committed import Committed
 from strategiclasso.estimation.procedure import EstimatorChoice, wrapped
 from strategiclasso.game.game import Group
 from strategiclasso.game.limits import Limits
@@ -14,6 +16,10 @@ from strategiclasso.runtime import progress
 from strategiclasso.runtime.errors import InputError, nearest
 from strategiclasso.runtime.kinds import Chosen, Kind
 from strategiclasso.runtime.options import Options, Share, Whole, explained, under
+from strategiclasso.scenario.groups import GroupOptions
+from strategiclasso.strategies.behaviours.responders import AlwaysTruthful
+from strategiclasso.strategies.commitment import Foreseen, require_liars
+from strategiclasso.strategies.knowledge import without_beta
 from strategiclasso.strategies.proxy import Proxy
 from strategiclasso.strategies.truthful import facing
 from strategiclasso.world import World
@@ -63,7 +69,7 @@ class StatisticianOptions(Options):
     estimator: EstimatorChoice = Estimator.parse("lasso")
     """What she fits. From Python, also a scikit-learn regressor, classifier or Pipeline."""
     policy: Annotated[Policy, Chosen] | None = None
-    """How she chooses λ. If left out: `paper` for a Lasso, `cv` for `ridge`. `ols` has no λ.
+    """How she chooses λ. If left out, the estimator's default. Some, such as `ols`, take none.
     `post_lasso:ebic` sets the estimator too."""
     proxy: Annotated[Proxy, Chosen] | None = None
     """Lie on each user's behalf: `true`, or a table of the proxy's options."""
@@ -120,6 +126,9 @@ class StatisticianOptions(Options):
 
     def require(self, world: World, n: int, groups: Sequence[Group] = ()) -> Procedure:
         """Her procedure, checked against her sample's size and the users. Nothing is simulated."""
+        if isinstance(self.estimator, Committed) and groups:
+            with under("statistician.estimator"):
+                require_liars(groups)
         if self.proxy and not self.estimator.is_affine:
             raise InputError("statistician.proxy: it needs a model that is affine in the reports")
         if self.proxy and (self.proxy.prior or groups):
@@ -132,11 +141,20 @@ class StatisticianOptions(Options):
             procedure.require(n, world.p)
         return procedure
 
-    def fitter(self, n: int, limits: Limits, groups: tuple[Group, ...], seed: int) -> Fitter:
+    def fitter(self, n: int, limits: Limits, groups: Sequence[GroupOptions], seed: int) -> Fitter:
         """How she turns a sample of n rows into predictions, facing these users."""
         procedure = self.require(limits.world, n, groups)
         if procedure.policy:
             procedure = replace(procedure, policy=facing(procedure.policy, limits, groups, seed))
+        if isinstance(self.estimator, Committed):
+            counts = np.array([group.count for group in groups])
+            lying = [not isinstance(group.behaviour, AlwaysTruthful) for group in groups]
+            users = Foreseen.of(
+                replace(limits, world=without_beta(limits.world)),
+                groups,
+                counts * lying / counts.sum(),
+            )
+            procedure = replace(procedure, estimator=self.estimator.facing(users))
         if self.proxy is None:
             return procedure
         return self.proxy.around(procedure, limits.world, n, groups, seed)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from pydantic import BaseModel
 
+from strategiclasso.scenario.events import Invasion
 from strategiclasso.scenario.play import PlayOptions
 from strategiclasso.scenario.scenario import Scenario
 
@@ -34,4 +35,19 @@ def unused_keys(scenario: Scenario, *, played: bool) -> dict[str, str]:
     for place, event in enumerate(scenario.events):
         if event.round >= scenario.rounds:
             unused[f"events[{place}]"] = f"the last round is round {scenario.rounds - 1}"
+    return unused
+
+
+def unused_in_solving(scenario: Scenario) -> dict[str, str]:
+    """The same for `solve`, which takes the last round's statistician and best-responding users."""
+    unused = unused_keys(scenario, played=True)
+    unused |= dict.fromkeys(_changed(scenario, ["replicates", "trace"]), "no rounds were played")
+    for group in scenario.users:
+        if group.behaviour.kind not in ("truthful", "best_response"):
+            unused[f"users.{group.name}.behaviour"] = "users who are not truthful give best replies"
+    for place, event in enumerate(scenario.events):
+        if isinstance(event, Invasion) and not event.stubborn:
+            unused.setdefault(
+                f"events[{place}]", "invaders who revise only change where play starts"
+            )
     return unused

@@ -10,10 +10,9 @@ from typing import Literal, get_args
 import numpy as np
 import pandas as pd
 
+from strategiclasso.equilibrium.fixed_point import RUNAWAY
 from strategiclasso.runtime.arrays import Floats
 
-RUNAWAY = 1e6
-"""Play stops when a group's mean lie is this many standard deviations from the truth."""
 NEAR_TRUTH = 0.05
 """A deviation rate up to this counts as truth-telling."""
 

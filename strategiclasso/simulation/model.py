@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from mesa.model import RNGLike, SeedLike
 
+from strategiclasso.equilibrium.fixed_point import RUNAWAY
 from strategiclasso.game.experiment import Feedback
 from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Bools
@@ -18,7 +19,7 @@ from strategiclasso.scenario.scenario import Scenario, as_scenario
 from strategiclasso.simulation import record
 from strategiclasso.simulation.agents import Statistician, User
 from strategiclasso.simulation.cohort import forecast, populate
-from strategiclasso.simulation.ending import RUNAWAY, Ending, ending
+from strategiclasso.simulation.ending import Ending, ending
 from strategiclasso.simulation.schedule import Schedule, Stage
 
 DEFAULT = sentinel("DEFAULT")

@@ -135,8 +135,14 @@ def _contenders(result: Saved) -> None:
     result["recommendation"] = _recommendation(result["contenders"])
 
 
+def _check(checked: Saved) -> None:
+    _judgement(checked)
+    checked["survives"] = None
+
+
 def _run(run: Saved) -> None:
     _rounds(run["rounds"])
+    run |= {"rest": [], "survives": None}
     _judgement(run["first"])
     _judgement(run["last"])
     outcomes = [ending["outcome"] for ending in run["endings"]]
@@ -178,7 +184,7 @@ def _theory(theory: Saved) -> None:
 
 
 _COMMANDS: dict[str, Callable[[Saved], None]] = {
-    "check": _judgement,
+    "check": _check,
     "run": _run,
     "compare": _compare,
     "audit": _audit,

@@ -11,7 +11,8 @@ lazy from strategiclasso.storage.check import CHECK, SCORE_LIE
 lazy from strategiclasso.storage.compare import COMPARE
 lazy from strategiclasso.storage.paper import REPRODUCE, THEORY
 lazy from strategiclasso.storage.run import RUN
-lazy from strategiclasso.storage.sweep import SWEEP
+lazy from strategiclasso.storage.solve import SOLVE
+lazy from strategiclasso.storage.sweep import FIND, SWEEP
 
 FORMAT = 2
 """The version of the schemas in this package. A folder's manifest names its own."""
@@ -24,7 +25,9 @@ _SCHEMAS: dict[str, Callable[[], Record]] = {
     "run": lambda: RUN,
     "compare": lambda: COMPARE,
     "audit": lambda: AUDIT,
+    "solve": lambda: SOLVE,
     "sweep": lambda: SWEEP,
+    "find": lambda: FIND,
     "reproduce": lambda: REPRODUCE,
     "theory": lambda: THEORY,
     "score_lie": lambda: SCORE_LIE,

@@ -9,12 +9,13 @@ from strategiclasso.storage.shapes import (
     WHOLE,
     Decided,
     Many,
+    Maybe,
     OneOf,
     Record,
     StoredTable,
 )
 from strategiclasso.storage.verdicts import GAME_VERDICT, VERDICT
-from strategiclasso.studies.run import Run
+from strategiclasso.studies.run import RestMark, Run
 
 OUTCOME = OneOf("settled_at_truth", "settled_with_lying", "unsettled", "cycling", "escalating")
 
@@ -49,6 +50,8 @@ RUN = Record(
     endings=Many(ENDING),
     first=GAME_VERDICT,
     last=GAME_VERDICT,
+    rest=Many(Record(RestMark, group=TEXT, deviation_rate=NUMBER, loss=NUMBER)),
+    survives=Maybe(FLAG),
     verdict=Decided(VERDICT),
     ending=Decided(OUTCOME),
 )

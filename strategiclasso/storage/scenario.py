@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 from strategiclasso.runtime.errors import InputError
-from strategiclasso.runtime.kinds import Kind, _Held
+from strategiclasso.runtime.kinds import Held, Kind
 from strategiclasso.runtime.options import explained
 from strategiclasso.scenario.scenario import Scenario
 from strategiclasso.storage.shapes import CELL, Mismatch, check_keys, expect, within
@@ -24,7 +24,7 @@ def _plain(value: Any) -> Any:
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
-    if isinstance(value, _Held):
+    if isinstance(value, Held):
         return {"$object": [value.value.role, value.value.name, _traits(value.value)]}
     if isinstance(value, Frame):
         return {"$table": "DataFrame"}

@@ -4,6 +4,8 @@ from strategiclasso.storage.scenario import SCENARIO
 from strategiclasso.storage.shapes import (
     CELL,
     FLAG,
+    NUMBER,
+    TEXT,
     WHOLE,
     ByName,
     Many,
@@ -12,6 +14,7 @@ from strategiclasso.storage.shapes import (
     StoredTable,
 )
 from strategiclasso.storage.verdicts import VERDICT_COLUMNS
+from strategiclasso.studies.sweep.find import Thresholds
 from strategiclasso.studies.sweep.study import Sweep
 
 SWEEP = Record(
@@ -23,4 +26,15 @@ SWEEP = Record(
     fits=Maybe(WHOLE),
     # Each varied key is a column too, whatever its name.
     table=StoredTable("replicate", "seed", "tolerance", *VERDICT_COLUMNS, "error", others=".+"),
+)
+
+FIND = Record(
+    Thresholds,
+    scenario=SCENARIO,
+    key=TEXT,
+    low=NUMBER,
+    high=NUMBER,
+    vary=ByName(Many(CELL)),
+    edges=StoredTable("edge", "certified", "refuted", others=".+"),
+    table=StoredTable(*VERDICT_COLUMNS, others=".+"),
 )

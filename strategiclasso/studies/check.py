@@ -10,8 +10,11 @@ lazy import pandas as pd
 from strategiclasso.equilibrium.group_verdict import GroupVerdict
 from strategiclasso.equilibrium.verdict import GameVerdict, judge
 from strategiclasso.runtime import parallel
+from strategiclasso.runtime.decisions import decision
 from strategiclasso.scenario.scenario import Scenario, as_scenario
 from strategiclasso.studies.result import Result
+lazy from strategiclasso.simulation.replies import Replies
+lazy from strategiclasso.simulation.schedule import Schedule
 
 
 def verdict_row(found: GroupVerdict) -> dict[str, object]:
@@ -46,6 +49,22 @@ class Check(Result, GameVerdict):
 
     command: ClassVar[str] = "check"
     scenario: Scenario
+    survives: bool | None = None
+    """Under feedback: false if those who find lying worth their effort push the others' regret past
+    the tolerance."""
+
+    @decision
+    def passes_gate(self) -> bool:
+        """Whether truth-telling is an equilibrium under a useful model, and does not unravel."""
+        return self.verdict == "equilibrium" and self.useful and self.survives is not False
+
+    @property
+    def unused_keys(self) -> dict[str, str]:
+        unused = super().unused_keys
+        if self.survives is None:
+            return unused
+        used = (".count", ".effort", ".behaviour", "round_fits")
+        return {key: why for key, why in unused.items() if not key.endswith(used)}
 
     @property
     def table(self) -> pd.DataFrame:
@@ -60,6 +79,11 @@ class Check(Result, GameVerdict):
             for group in self.groups
             for name, gain in group.lies.items()
         )
+
+
+def _survives(scenario: Scenario) -> bool:
+    replies = Replies(Schedule(scenario.model_copy(update={"rounds": 1, "events": []})), "solve")
+    return replies.honesty_survives(replies.rest_from(replies.honesty))
 
 
 def check(
@@ -79,7 +103,8 @@ def check(
     Returns
     -------
     Check
-        `verdict`, and in `groups` each group's 95% bounds on its regret.
+        `verdict`, and in `groups` each group's 95% bounds on its regret. Under feedback, also
+        whether honesty `survives`.
 
     Examples
     --------
@@ -89,4 +114,7 @@ def check(
     scenario = as_scenario(scenario)
     with parallel.workers(jobs):
         judgement, _ = judge(scenario.game(), budget=scenario.budget, fits=fits)
-    return Check(**vars(judgement), scenario=scenario)
+        survives = None
+        if scenario.statistician.feedback:
+            survives = judgement.verdict != "not_equilibrium" and _survives(scenario)
+    return Check(**vars(judgement), scenario=scenario, survives=survives)

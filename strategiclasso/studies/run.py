@@ -16,12 +16,23 @@ from strategiclasso.runtime.decisions import decision
 from strategiclasso.runtime.parallel import checkpoint
 from strategiclasso.scenario.scenario import Scenario, as_scenario
 from strategiclasso.simulation.ending import Ending, Outcome
+from strategiclasso.simulation.replies import Replies
 from strategiclasso.simulation.schedule import Schedule
 from strategiclasso.studies.result import Result
+from strategiclasso.studies.solve.accounts import losses
 lazy from strategiclasso.simulation.model import Model
 
 _Play = tuple[pd.DataFrame, pd.DataFrame, Ending]
 _SIDE_BY_SIDE = 10_000_000  # numbers in a population, past which replicates take turns in memory
+
+
+@dataclass(frozen=True)
+class RestMark:
+    """One group at the rest point."""
+
+    group: str
+    deviation_rate: float
+    loss: float
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,6 +51,17 @@ class Run(Result):
     """The verdict on the first round's statistician, if everybody else is truthful."""
     last: GameVerdict
     """The same for the last round that was played."""
+    rest: tuple[RestMark, ...]
+    """Under feedback: where best replies come to rest. Empty if they do not."""
+    survives: bool | None
+    """Under feedback: false if those who find lying worth their effort push the others' regret past
+    the tolerance, given rounds enough."""
+
+    @property
+    def passes_gate(self) -> bool:
+        """Whether the last round's verdict passes, and honesty lasted and will last."""
+        honest = self.ending == "settled_at_truth" and self.survives is not False
+        return honest and self.last.passes_gate
 
     @property
     def played(self) -> bool:
@@ -87,6 +109,23 @@ def _play_all(schedule: Schedule) -> list[_Play]:
             plays.append(played)
             advance(1)
     return plays
+
+
+def _rest(schedule: Schedule) -> tuple[tuple[RestMark, ...], bool | None]:
+    if not schedule.stage(schedule.scenario.rounds - 1).statistician.feedback:
+        return (), None
+    replies = Replies(schedule, "solve")
+    point = replies.rest_from(replies.honesty)
+    if point.course != "rest":
+        return (), replies.honesty_survives(point)
+    loss, lying = losses(replies, point.moves, replies.fits).loss, point.moves.any(axis=1)
+    marks = (
+        RestMark(
+            each.group.name, float(lying[each.members].mean()), float(loss[each.members].mean())
+        )
+        for each in replies.cohorts
+    )
+    return tuple(marks), replies.honesty_survives(point)
 
 
 def _rounds(plays: Sequence[_Play]) -> pd.DataFrame:
@@ -142,4 +181,6 @@ def run(
         opening, closing = schedule.game(0), schedule.game(max(e.rounds for e in endings) - 1)
         first, _ = judge(opening, budget=scenario.budget)
         last = first if closing is opening else judge(closing, budget=scenario.budget)[0]
-    return Run(scenario, _rounds(plays), plays[0][1], endings, first, last)
+        rest, survives = _rest(schedule)
+    survives = survives and last.verdict != "not_equilibrium"
+    return Run(scenario, _rounds(plays), plays[0][1], endings, first, last, rest, survives)

@@ -5,6 +5,11 @@ SKY, PURPLE, GREY, BLACK = "#56B4E9", "#CC79A7", "#8C8C8C", "#1A1A1A"
 
 TRUTH, LYING = BLUE, VERMILION
 VERDICTS = {"equilibrium": TRUTH, "not_equilibrium": LYING, "undecided": GREY}
+VERDICT_NAMES = {
+    "equilibrium": "equilibrium",
+    "not_equilibrium": "lying pays",
+    "undecided": "undecided",
+}
 
 _LIES = {"opt_out": ORANGE, "hide": SKY, "shift": GREEN, "scale": PURPLE, "free": LYING}
 _SERIES = (BLACK, GREEN, ORANGE, PURPLE, SKY, GREY)

@@ -26,9 +26,11 @@ lazy from strategiclasso.views import check as check_view
 lazy from strategiclasso.views import html, terminal
 lazy from strategiclasso.views.audit import view as audit_view
 lazy from strategiclasso.views.compare import view as compare_view
+lazy from strategiclasso.views.find import view as find_view
 lazy from strategiclasso.views.reproduce import view as reproduce_view
 lazy from strategiclasso.views.run import view as run_view
 lazy from strategiclasso.views.score_lie import view as score_lie_view
+lazy from strategiclasso.views.solve import view as solve_view
 lazy from strategiclasso.views.sweep import view as sweep_view
 lazy from strategiclasso.views.theory import view as theory_view
 
@@ -39,7 +41,9 @@ _VIEWS: dict[str, Callable[[], ModuleType]] = {
     "run": lambda: run_view,
     "compare": lambda: compare_view,
     "audit": lambda: audit_view,
+    "solve": lambda: solve_view,
     "sweep": lambda: sweep_view,
+    "find": lambda: find_view,
     "reproduce": lambda: reproduce_view,
     "theory": lambda: theory_view,
     "score_lie": lambda: score_lie_view,

@@ -25,6 +25,13 @@ GLOSSARY = Text(
     "note",
 )
 
+SURVIVES = (
+    "Honesty survives feedback: those who find lying worth their effort do not draw others in."
+)
+UNRAVELS = (
+    "Honesty unravels under feedback: those who find lying worth their effort spoil the sample, "
+    "until the others gain more than the tolerance too. `strategiclasso solve` shows where it ends."
+)
 NO_HELP = "the search for the best lie leaves a gap between the bounds, or no more are allowed"
 APPROXIMATE = "a rare value was seldom drawn, or the fits' losses have a heavy tail"
 

@@ -24,9 +24,9 @@ ESTIMATORS = [kind() for kind in Estimator.kinds().values()]
 PROCEDURES = [
     Procedure(estimator, policy)
     for estimator in ESTIMATORS
-    if estimator.is_affine  # the others are tested in test_other_models.py
+    if estimator.is_affine and estimator.kind != "strategic_lasso"  # these have their own suites
     for policy in (POLICIES if estimator.default_policy else [None])
-    if policy is None or estimator.selects or not policy.lasso_only
+    if policy is None or policy.suits(estimator)
 ]
 
 

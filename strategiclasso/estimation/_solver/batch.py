@@ -1,5 +1,7 @@
 """The solver run over a batch of samples and their folds, without the interpreter lock."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from strategiclasso.estimation._solver.active_set import ActiveSet, LassoProblem, empty_active_set
@@ -21,6 +23,19 @@ from strategiclasso.runtime.compiled import compiled, inner
 
 STEPS = 1000
 """The most steps at one λ, after which the fit is reported as not converged."""
+CONSERVATIVE, ADAPTIVE, MCP = range(3)
+_HEAVIEST, _SETTLED = 1e6, 1e-7  # as factors on the Lasso's weight
+
+
+class Stages(NamedTuple):
+    """The Lasso, fitted again with weights from the fit before, until they settle."""
+
+    reweighting: int = CONSERVATIVE
+    most: int = 1
+    gamma: float = 0.0
+
+
+ONE_STAGE = Stages()
 
 
 def lasso_paths(
@@ -31,13 +46,15 @@ def lasso_paths(
     intercept: bool,
     standardize: bool,
     refit: bool = False,
-    conservative: bool = False,
+    stages: Stages = ONE_STAGE,
+    ridge: Floats | None = None,
     max_size: int | None = None,
     folds: Ints | None = None,
 ) -> tuple[Path, Floats]:
     """Each sample's path along its grid (B, L), and its K folds' held-out mean squared errors.
 
     Column j's penalty is λ × loadings[b, j], times its standard deviation if `standardize`.
+    `ridge` (B, p) adds Σ ridge_j β_j² / 2 to the objective.
     `folds` (B, n) numbers each row's fold from 0; the errors have shape (B, K, L).
     """
     (batch, n, p), length = data.x.shape, grid.shape[1]
@@ -46,25 +63,28 @@ def lasso_paths(
     else:
         count = int(folds.max()) + 1
         largest = int(np.bincount((folds + count * np.arange(batch)[:, None]).ravel()).max())
-    variance, covariance, slack = np.empty((3, p))
-    weights = np.empty((1 + length * conservative, p))
+    variance, covariance, slack, scale = np.empty((4, p))
+    weights = np.empty((1 + length * (stages.most > 1), p))
     held_out = np.empty((largest, p)), np.empty(largest)
     testing = np.empty((p, TESTED)), np.empty((p, length)), np.empty((TESTED, length))
     mse, df = np.empty((2, batch, length))
     out = LassoSolution(np.empty((batch, length, p)), mse, df, np.ones((batch, length), np.bool_))
     errors = np.zeros((batch, count, length))
     limit = p if max_size is None else max_size
+    ridges = np.zeros((batch, p)) + (0.0 if ridge is None else ridge)
     _solve_batch(
-        Data(data.x, data.y, data.x_variance, data.y_variance, data.covariance, loadings),
+        Data(data.x, data.y, data.x_variance, data.y_variance, data.covariance, loadings, ridges),
         grid,
         folds,
-        Settings(intercept, standardize, refit, conservative, limit, STEPS),
+        Settings(intercept, standardize, refit, *stages, limit, STEPS),
         empty_gram(p),
-        empty_active_set(n, p),
-        Fold(*held_out, *testing, variance, covariance, slack, weights),
+        empty_active_set(n if ridge is None else p, p),
+        Fold(*held_out, *testing, variance, covariance, slack, scale, weights),
         out,
         errors,
     )
+    if ridge is not None:
+        mse -= np.minimum(np.vecdot(out.coef**2, ridges[:, None]), mse)
     intercepts = data.intercepts(out.coef) if intercept else np.zeros((batch, length))
     return Path(grid, out.coef, intercepts, mse, df, out.converged), errors
 
@@ -81,13 +101,23 @@ def _mostly_needed(data: Data, b: int, lam: float, settings: Settings) -> bool:
 
 
 @inner
-def _relax(fold: Fold, grid: Floats, coef: Floats) -> None:
-    """Conservative weights: less penalty where a coefficient exceeds the Lasso's shrinkage."""
+def _reweigh(fold: Fold, grid: Floats, coef: Floats, settings: Settings, stage: int) -> float:
+    """Weigh coefficients by their sizes against the Lasso's shrinkage; give the largest change."""
+    change = 0.0 if stage > 1 else np.inf
     for at in range(len(grid)):
         for j in range(coef.shape[1]):
             weight, size = fold.weights[0, j], abs(coef[at, j]) * fold.variance[j]
             shrinkage = grid[at] * weight
-            fold.weights[1 + at, j] = weight * shrinkage / size if size > shrinkage else weight
+            if settings.reweighting == MCP:
+                spared = abs(coef[at, j]) * fold.scale[j] ** 2 / settings.gamma
+                factor = 1 - spared / shrinkage if spared < shrinkage else 0.0
+            else:
+                most = _HEAVIEST if settings.reweighting == ADAPTIVE else 1.0
+                factor = shrinkage / size if size * most > shrinkage else most
+            if weight > 0:
+                change = max(change, abs(factor - fold.weights[1 + at, j] / weight))
+            fold.weights[1 + at, j] = weight * factor
+    return change
 
 
 @compiled
@@ -102,7 +132,7 @@ def _solve_batch(
     out: LassoSolution,
     errors: Floats,
 ) -> None:
-    _, _, mean, whole, part, chosen, columns, arguments = space
+    _, _, mean, _, whole, part, chosen, columns, arguments = space
     for b in range(len(grid)):
         clear(whole)
         if _mostly_needed(data, b, grid[b, -1], settings):
@@ -113,14 +143,15 @@ def _solve_batch(
             clear(part)
             held = hold_out(data.x[b], data.y[b], folds[b], number, fold)
             y_mean, y_variance = remainder(data, b, fold, held, settings, mean)
-            gram = Gram(data.x[b], fold.x[:held], mean, whole, part, chosen, columns, arguments)
+            x, ridge = data.x[b], data.ridge[b]
+            gram = Gram(x, fold.x[:held], mean, ridge, whole, part, chosen, columns, arguments)
             tolerance = TOLERANCE * data.y_variance[b] / 2
             problem = LassoProblem(
                 fold.variance, fold.covariance, fold.slack, y_variance, tolerance, settings.steps
             )
-            for stage in range(1 + settings.conservative):
-                if stage:
-                    _relax(fold, grid[b], path.coef)
+            for stage in range(settings.stages):
+                if stage and _reweigh(fold, grid[b], path.coef, settings, stage) < _SETTLED:
+                    break
                 weights = fold.weights[1:] if stage else fold.weights[:1]
                 solve_path(
                     gram, problem, weights, grid[b], settings.refit, settings.max_size, state, path

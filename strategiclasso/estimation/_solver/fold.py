@@ -22,13 +22,16 @@ class Settings(NamedTuple):
     intercept: bool
     standardize: bool
     refit: bool
-    conservative: bool
+    reweighting: int
+    """How each stage after the first takes its weights from the one before."""
+    stages: int
+    gamma: float
     max_size: int
     steps: int
 
 
 class Data(NamedTuple):
-    """A batch's `SampleMoments`, and its loadings."""
+    """A batch's `SampleMoments`, its loadings, and the ridge weights in the columns' own units."""
 
     x: Floats
     y: Floats
@@ -36,6 +39,7 @@ class Data(NamedTuple):
     y_variance: Floats
     covariance: Floats
     loadings: Floats
+    ridge: Floats
 
 
 class Fold(NamedTuple):
@@ -49,8 +53,9 @@ class Fold(NamedTuple):
     variance: Floats
     covariance: Floats
     slack: Floats
+    scale: Floats
     weights: Floats
-    """Row 0 for the Lasso; the others, one for each λ, for a conservative second stage."""
+    """Row 0 for the Lasso; the others, one for each λ, for the further stages."""
 
 
 @inner
@@ -92,8 +97,8 @@ def remainder(
         covariance[j] = covariance[j] - mean[j] * y_mean if varies else 0.0
         rounding = ROUNDING * np.sqrt(data.x_variance[b, j]) * np.sqrt(data.y_variance[b])
         fold.slack[j] = rounding if varies else np.inf
-        scale = np.sqrt(variance[j]) if settings.standardize & varies else 1.0
-        fold.weights[0, j] = data.loadings[b, j] * scale
+        fold.scale[j] = np.sqrt(variance[j]) if settings.standardize & varies else 1.0
+        fold.weights[0, j] = data.loadings[b, j] * fold.scale[j]
     return y_mean, y_variance
 
 

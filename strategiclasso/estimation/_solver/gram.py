@@ -34,6 +34,8 @@ class Gram(NamedTuple):
     held_out: Floats
     mean: Floats
     """Of the rows that remain."""
+    ridge: Floats
+    """What is added to the diagonal."""
     whole: GramRows
     """x'x."""
     fold: GramRows
@@ -105,7 +107,7 @@ def complete(rows: GramRows, x: Floats, arguments: Arguments) -> None:
 @inner
 def fetch(gram: Gram, score: Floats) -> None:
     """Compute a block of the fold's missing rows, for the attributes with the highest scores."""
-    x, held_out, mean, whole, fold, chosen, columns, arguments = gram
+    x, held_out, mean, ridge, whole, fold, chosen, columns, arguments = gram
     limit = min(_BLOCK * (1 + fold.slot[-1] // (4 * _BLOCK)), columns.shape[1])
     count = best(score, -1.0, fold.slot, limit, chosen[0])
     missing = False
@@ -122,6 +124,7 @@ def fetch(gram: Gram, score: Floats) -> None:
         for m in range(len(mean)):
             part = rows[row, m] if len(held_out) else 0.0
             rows[row, m] = (whole.values[total, m] - part) * share - centre * mean[m]
+        rows[row, j] += ridge[j]
 
 
 def empty_gram(p: int) -> Gram:
@@ -129,7 +132,9 @@ def empty_gram(p: int) -> Gram:
     whole, fold = (GramRows(padded(p, p), np.empty(p + 1, np.int64)) for _ in range(2))
     nothing, chosen = np.empty((0, p)), np.empty((2, p), np.int64)
     columns = np.empty((_CHUNK, 5 * _BLOCK))
-    return Gram(nothing, nothing, np.empty(p), whole, fold, chosen, columns, argument_space())
+    return Gram(
+        nothing, nothing, np.empty(p), np.empty(p), whole, fold, chosen, columns, argument_space()
+    )
 
 
 def padded(rows: int, columns: int) -> Floats:

@@ -127,3 +127,9 @@ def problem_against(
     errors = motive.a * fits.predict(users.x) - motive.pull(ideals, users.taste)[:, None]
     slope, curvature = errors @ slopes / len(slopes), motive.a * slopes.T @ slopes / len(slopes)
     return QuadraticProblem(limits, cost, users.x, slope, curvature, not motive.a)
+
+
+def problem_of_climbers(coef: Floats, users: Users, limits: Limits, cost: Cost) -> QuadraticProblem:
+    """The choice of users who want a high or a low prediction, each against her row of `coef`."""
+    slope = -_motive(users).pull(users.offset, users.taste)[:, None] * (coef * limits.world.scale)
+    return QuadraticProblem(limits, cost, users.x, slope, np.zeros((coef.shape[1],) * 2), True)

@@ -15,7 +15,7 @@ from strategiclasso.equilibrium.verdict import (
     FITS_TO_CERTIFY,
     check_fits,
 )
-from strategiclasso.game.motives import Motive
+from strategiclasso.game.motives import High, Motive
 from strategiclasso.game.tolerance import Tolerance
 from strategiclasso.runtime import parallel, progress
 from strategiclasso.runtime.decisions import decision
@@ -39,6 +39,7 @@ lazy from strategiclasso.runtime.progress_bars import shown_anyway
 _SIDE_CELLS = 40_000_000  # in all the samples of one figure that the gate does not rest on
 _FEWEST_SIDE_FITS = 128
 _RIVALS = ("lasso:cv", "post_lasso:cv", "post_lasso:ebic", "ridge:cv", "ols")
+_RIVALS_IF_CLIMBING = ("lasso:cv", "ridge:cv", "strategic_lasso")
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -145,7 +146,10 @@ def _deciding_row(
 
 def _contenders(scenario: Scenario, fits: int) -> tuple[Contender, ...]:
     field = {scenario.statistician.label: scenario}
-    for name in _RIVALS:
+    climbing = isinstance(scenario.users[0].wants, High)
+    if climbing:  # they are ranked by their errors, which few fits show
+        fits = min(fits, 4 * FEWEST_FITS)
+    for name in _RIVALS_IF_CLIMBING if climbing else _RIVALS:
         with contextlib.suppress(InputError):  # not defined for so few rows or attributes
             field.setdefault(name, named_contenders(scenario, [name])[name])
     if fits < FITS_TO_CERTIFY:  # they certify nothing, so they need only rank

@@ -6,6 +6,7 @@ from typing import Any
 
 from strategiclasso.estimation import Estimator, Policy
 from strategiclasso.game.experiment import Experiment
+from strategiclasso.game.motives import High
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Kind
 from strategiclasso.runtime.options import under
@@ -32,6 +33,7 @@ _USUAL = (
 _BESIDE_A_PROXY = ("lasso:ebic", "post_lasso:ebic")
 """A proxy's verdict takes tens of thousands of fits, and so then does every contender's."""
 _BESIDE_ANY_MODEL = ("lasso:cv", "boosting")
+_BESIDE_COMMITMENT = ("lasso:cv", "lasso:cv_1se", "ridge:cv")
 _WIDEST_FOR_TRUTHFUL = 300
 
 
@@ -48,7 +50,7 @@ def _entered(scenario: Scenario, parts: dict[str, Any]) -> Scenario:
                 f"the estimator '{estimator.name}' has no λ for '{policy.name}' to choose"
             )
     elif policy is None:
-        suits = own.chosen_policy and (estimator.selects or not own.chosen_policy.lasso_only)
+        suits = own.chosen_policy and own.chosen_policy.suits(estimator)
         policy = own.chosen_policy if suits else Policy.parse(estimator.default_policy)
     proxy = parts.get("proxy")
     if proxy == Proxy() and own.proxy:
@@ -124,6 +126,8 @@ def default_contenders(scenario: Scenario) -> dict[str, Scenario]:
     names = [name for name in _USUAL if not unsuited.get(name)]
     if scenario.world.outcome not in (None, "number") or not own.estimator.is_affine:
         names = [*["logistic"] * (scenario.world.outcome == "binary"), *_BESIDE_ANY_MODEL]
+    if any(isinstance(group.wants, High) for group in scenario.users):
+        names = [*(names if "boosting" in names else _BESIDE_COMMITMENT), "strategic_lasso"]
     plain = own.model_copy(update={"proxy": None}).label
     if own.proxy:
         names = [plain, *_BESIDE_A_PROXY]

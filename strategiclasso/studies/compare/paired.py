@@ -22,6 +22,8 @@ def _open(contenders: Sequence[Contender], budget: int, every_verdict: bool) -> 
     """Whether more fits, within the budget, should decide a verdict that is wanted."""
     undecided = [c for c in contenders if 0 < (c.judgement.fits_needed or 0) <= 2 * budget]
     best = recommend(contenders)
+    if not every_verdict and contenders[0].faces_climbers:  # verdicts do not bear on the choice
+        return False
     if every_verdict or best is None:
         return bool(undecided)
     to_beat = best.choice.loss.mean if best.certified else math.inf

@@ -17,6 +17,10 @@ RULE = (
     "those under which it gains least. Paired tests tell ties, and the scenario's own "
     "statistician wins them."
 )
+RULE_AFTER_LYING = (
+    "Users want a high or a low prediction, so take the model whose error is least after they have "
+    "lied. Paired tests tell ties, and the scenario's own statistician wins them."
+)
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,18 @@ class Contender:
         return Estimate.of(np.mean(by_group, axis=0))
 
     @property
+    def error_after_lying(self) -> Estimate | None:
+        """The same once users tell their best lies. None in results of format 1."""
+        by_group = [group.error_after_lying for group in self.judgement.groups]
+        known = [each.blocks for each in by_group if each]
+        return Estimate.of(np.mean(known, axis=0)) if known else None
+
+    @property
+    def faces_climbers(self) -> bool:
+        """Whether some of her users want a high or a low prediction."""
+        return any(g.wants.partition("(")[0] in ("high", "low") for g in self.judgement.groups)
+
+    @property
     def gain(self) -> Estimate:
         """The held-out gain by lying, as a share of the stake, in the group where it is largest."""
         groups = self.judgement.groups
@@ -108,11 +124,8 @@ def _least(
     return [first, *(c for c in rest if (measure(c) - measure(first)).interval.lower <= 0)]
 
 
-def recommend(contenders: Sequence[Contender]) -> Recommendation | None:
-    """Apply `RULE` to contenders who saw the same draws. None if no model is useful."""
+def _most_honest(contenders: Sequence[Contender]) -> list[Contender]:
     useful = [each for each in contenders if each.judgement.useful]
-    if not useful:
-        return None
     certified = [each for each in useful if each.judgement.verdict == "equilibrium"]
     now = [each.gain for each in useful if each.current]
     undecided = [
@@ -121,12 +134,24 @@ def recommend(contenders: Sequence[Contender]) -> Recommendation | None:
         if each.judgement.verdict == "undecided"
         and all((each.gain - gain).interval.lower <= 0 for gain in now)
     ]
-    honest = certified or undecided or _least(useful, lambda each: each.gain)
-    tied = _least(honest, lambda each: each.loss)
+    return useful and (certified or undecided or _least(useful, lambda each: each.gain))
+
+
+def recommend(contenders: Sequence[Contender]) -> Recommendation | None:
+    """Apply the rule to contenders who saw the same draws. None if no model is useful."""
+    if contenders and contenders[0].faces_climbers:
+        rule, tied = (
+            RULE_AFTER_LYING,
+            _least([*contenders], lambda c: c.error_after_lying or c.loss),
+        )
+    elif honest := _most_honest(contenders):
+        rule, tied = RULE, _least(honest, lambda each: each.loss)
+    else:
+        return None
     choice = next((each for each in tied if each.current), tied[0])
     return Recommendation(
         choice,
         most_accurate=min([choice, *contenders], key=lambda each: each.loss.mean),
         current=next((each for each in [choice, *contenders] if each.current), None),
-        rule=RULE,
+        rule=rule,
     )

@@ -8,11 +8,12 @@ from typing import Any
 
 lazy import joblib
 
+from strategiclasso.equilibrium.verdict import judge
 from strategiclasso.runtime import parallel
 from strategiclasso.runtime.errors import InputError, is_interrupt
 from strategiclasso.runtime.processes import KILLED
 from strategiclasso.scenario.scenario import Scenario
-from strategiclasso.studies.check import check, verdict_row
+from strategiclasso.studies.check import verdict_row
 from strategiclasso.studies.sweep.grid import Cell, Grid
 from strategiclasso.studies.sweep.store import CellRows
 lazy from strategiclasso.studies.run import run
@@ -53,7 +54,8 @@ class Work:
     def _rows(self, scenario: Scenario) -> CellRows:
         if self.rounds:
             return _played(scenario, self.fits)
-        return [verdict_row(found) for found in check(scenario, fits=self.fits).groups]
+        verdict = judge(scenario.game(), budget=scenario.budget, fits=self.fits)[0]
+        return [verdict_row(found) for found in verdict.groups]
 
     def __call__(self, cell: Cell) -> Outcome:
         try:

@@ -14,6 +14,7 @@ from strategiclasso.runtime.errors import InputError
 from strategiclasso.scenario.scenario import Scenario, as_scenario
 from strategiclasso.studies.result import Result
 from strategiclasso.studies.sweep.cells import Outcome, Work, computed
+from strategiclasso.studies.sweep.find import thresholds
 from strategiclasso.studies.sweep.grid import Cell, Grid, Label, label_of
 from strategiclasso.studies.sweep.store import Store
 
@@ -86,14 +87,15 @@ def _stored(work: Work, store: Store | None) -> tuple[dict[Cell, str], dict[Cell
 
 def sweep(
     scenario: Scenario | str | os.PathLike[str],
-    vary: Mapping[str, Iterable[Any]],
+    vary: Mapping[str, Iterable[Any]] | None = None,
     *,
+    find: Mapping[str, tuple[float, float]] | None = None,
     replicates: int = 1,
     rounds: bool = False,
     fits: int | None = None,
     store: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
-) -> Sweep:
+) -> Any:
     """Check a scenario at every point of a grid. A cell that fails is recorded, and the rest go on.
 
     Parameters
@@ -101,7 +103,11 @@ def sweep(
     scenario : Scenario, path or str
         A scenario, its file, or the name of a bundled one.
     vary : dict
-        From each dotted key to its values.
+        From each dotted key to its values. `statistician.estimator.NAME` is a parameter of a
+        scikit-learn model.
+    find : dict, optional
+        One key, with its lowest and highest value. The values between which truth is an
+        equilibrium are then searched for, at each point of `vary`.
     replicates : int
         How often each cell is computed. Replicate r adds r to the seed.
     rounds : bool
@@ -113,8 +119,8 @@ def sweep(
 
     Returns
     -------
-    Sweep
-        The DataFrames `table` and `failures`.
+    Sweep or Thresholds
+        The DataFrames `table` and `failures` or, with `find`, `edges` and `table`.
 
     Examples
     --------
@@ -124,7 +130,12 @@ def sweep(
     scenario = as_scenario(scenario)
     if fits is not None:
         check_fits(fits)
-    grid = Grid(scenario, vary, replicates)
+    if find is not None:
+        if rounds or replicates != 1 or store:
+            raise InputError("find takes no rounds, replicates or store")
+        with parallel.workers(jobs):
+            return thresholds(scenario, find, vary or {}, fits)
+    grid = Grid(scenario, vary or {}, replicates)
     work = Work(grid, rounds, fits)
     shelf = None if store is None else Store(Path(store).expanduser())
     with parallel.workers(jobs):

@@ -8,6 +8,7 @@ from strategiclasso.studies.audit.study import Audit
 from strategiclasso.studies.check import verdict_row
 from strategiclasso.studies.compare.recommendation import Contender
 from strategiclasso.tables.words import listed
+from strategiclasso.views.adoption import adopting_code, after_lying
 from strategiclasso.views.audit.fields import root
 from strategiclasso.views.numbers import percent, ratio
 from strategiclasso.views.page import Block, Detail, Heading, Table, Text
@@ -27,15 +28,13 @@ def _gain(contender: Contender) -> str:
 def _switch(result: Audit, current: Contender, best: Contender) -> str:
     before, after, noise = current.loss.mean, best.loss.mean, result.references[0].noise ** 2
     change = math.sqrt(ratio(after + noise, before + noise)) - 1
-    estimator, _, policy = best.name.partition(":")
     return (
         f"Recommended: {best.name} ({best.judgement.verdict}). The best lie found gains "
         f"{_gain(best)} of the stake, against {_gain(current)} now; regret is {_regret(best)}, "
         f"against {_regret(current)} on the same samples. Its cost in accuracy: "
         f"the RMS error from the ideal goes from {root(before)} to {root(after)}, and that from "
         f"the observed '{result.target}' {'rises' if change > 0 else 'falls'} by "
-        f"{percent(abs(change))}. An audit takes '{best.name}' as its estimator, and in a Pipeline "
-        f"it is the last step strategiclasso.PolicyRegressor({estimator!r}, {policy or None!r})."
+        f"{percent(abs(change))}. An audit takes '{best.name}' as its estimator."
     )
 
 
@@ -50,7 +49,7 @@ def _cure(pattern: Pattern) -> str:
 def _way_out(result: Audit, best: Contender) -> list[Block]:
     """What could pass the gate where lying pays under every policy."""
     found = best.judgement.groups[0]
-    if found.verdict != "not_equilibrium":
+    if found.verdict != "not_equilibrium" or found.wants != "accuracy":
         return []
     if result.pattern and result.pattern.clear:
         return [Text(f"Lying pays under every useful policy tried. {_cure(result.pattern)}")]
@@ -82,7 +81,10 @@ def policy_blocks(result: Audit) -> list[Block]:
         return [heading, Text(f"Keep {result.recommended}: {why}.")]
     current, best = contenders[0], result.recommendation
     assert best is not None
-    if best.choice is current:
+    if current.faces_climbers:
+        said = f"{'Keep' if best.choice is current else 'Recommended:'} {best.choice.name}. "
+        said += after_lying(best.choice, current)
+    elif best.choice is current:
         said = (
             f"Keep {current.name}, at no cost in accuracy: none of the {len(contenders) - 1} "
             "others tried does better."
@@ -96,16 +98,21 @@ def policy_blocks(result: Audit) -> list[Block]:
             _gain(each),
             _regret(each),
             root(each.loss.mean),
+            root(each.error_after_lying.mean) if each.error_after_lying else "n/a",
         ]
         for each in contenders
     ]
     columns = ["estimator:policy", "verdict", "gain found", "regret / stake", "RMS error"]
+    columns.append("after lying")
     caption = (
         f"On the same {current.judgement.fits:,} samples, under the "
         f"{result.references[0].name} reference."
     )
-    advice = [Text(said), *_way_out(result, best.choice)]
-    return [heading, *advice, Detail([Table(columns, rows, caption, 2), Text(best.rule, "note")])]
+    code = [] if best.choice is current else adopting_code(best.choice, result.scenario)
+    table, rule = Table(columns, rows, caption, 2), Text(best.rule, "note")
+    if current.faces_climbers:
+        return [heading, Text(said), *code, table, Detail([rule])]
+    return [heading, Text(said), *code, *_way_out(result, best.choice), Detail([table, rule])]
 
 
 def policy_document(result: Audit) -> list[dict[str, Any]]:

@@ -39,13 +39,15 @@ def of_group(result: Comparison, place: int) -> Table:
             number(found.lam),
             number(found.size) if math.isnan(found.size) else f"{found.size:.1f}",
             number(found.squared_error.mean),
+            number(max(after.mean, 0.0)) if (after := found.error_after_lying) else "n/a",
             span(number(found.regret.lower), number(found.regret.upper)),
             percent(found.share_gaining),
         ]
         rows.append(
             [*row, percent(result.deviation_rate(each.name, found.name))] if played else row
         )
-    columns = ["policy", "verdict", "λ", "size", "loss", "regret", "gaining", *["lying"] * played]
+    columns = ["policy", "verdict", "λ", "size", "error", "after lying", "regret", "gaining"]
+    columns += ["lying"] * played
     allowed = in_words(result.scenario.tolerance)
     caption = f"The stake is {number(found.stake)}. An equilibrium allows a regret of {allowed}."
     return Table(columns, rows, caption, labels=2)
@@ -68,10 +70,10 @@ def columns_note(result: Comparison) -> str:
     """What the columns mean."""
     lying = "" if result.rounds.empty else ", and lying is the deviation rate in the last round"
     return (
-        "λ and size (the non-zero coefficients) are means over fits. Loss is a truthful user's "
-        "squared error. Regret is the mean loss that users would save by their best reports, with "
-        "95% bounds for each contender. Gaining is the share of users who would save more than "
-        f"the tolerance{lying}."
+        "λ and size (the non-zero coefficients) are means over fits. Error is the squared error of "
+        "honest users' predictions, beside that after lying. Regret is the mean loss that users "
+        "would save by their best reports, with 95% bounds for each contender. Gaining is the "
+        f"share of users who would save more than the tolerance{lying}."
     )
 
 
@@ -109,12 +111,12 @@ def incentives(result: Comparison, place: int) -> Table:
 
 def accuracy(result: Comparison, place: int) -> Table:
     """The other half, with each loss's difference from the reference's."""
-    half = _only(of_group(result, place), ["λ", "size", "loss"])
+    half = _only(of_group(result, place), ["λ", "size", "error", "after lying"])
     differences = _paired(result, place, "squared_error")
     return Table(
         [*half.columns, "difference"],
         [[*row, cell] for row, cell in zip(half.rows, differences, strict=True)],
-        f"Accuracy. Differences in loss from {result.reference.name} are paired 95% intervals.",
+        f"Accuracy. Differences in error from {result.reference.name} are paired 95% intervals.",
     )
 
 

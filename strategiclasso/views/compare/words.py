@@ -3,6 +3,7 @@
 from strategiclasso.response.estimate import Estimate
 from strategiclasso.studies.compare.recommendation import Contender, Recommendation
 from strategiclasso.studies.compare.study import Comparison
+from strategiclasso.views.adoption import adopting_code, after_lying
 from strategiclasso.views.compare import tables
 from strategiclasso.views.numbers import number, percent, ratio
 from strategiclasso.views.page import Block, Code, Text
@@ -23,6 +24,8 @@ def _against(difference: Estimate, other: Contender, who: str) -> str:
 def reason(best: Recommendation) -> str:
     """Why the rule picks the choice, and what that costs in accuracy."""
     choice, several = best.choice, len(best.choice.judgement.groups) > 1
+    if choice.faces_climbers:
+        return after_lying(choice, best.current)
     if best.certified:
         said = (
             "Truth-telling is an equilibrium under it, and no other useful, certified "
@@ -59,7 +62,7 @@ def headline(best: Recommendation | None) -> Text:
         return Text(
             "No recommendation: every contender is uninformative or worse than a constant.", "bad"
         )
-    if best.certified:
+    if best.certified or best.choice.faces_climbers:
         return Text(f"{'Keep' if best.choice.current else 'Adopt'} {best.choice.name}.", "good")
     return Text(
         f"No useful contender is a certified equilibrium. The nearest is {best.choice.name}.",
@@ -93,6 +96,7 @@ def recommendation_blocks(result: Comparison) -> list[Block]:
         *blocks,
         Text("To adopt it, make this the scenario's [statistician] table:"),
         Code(choice.lines.rstrip()),
+        *adopting_code(choice, result.scenario),
     ]
 
 

@@ -145,7 +145,13 @@ def rounds_figure(
 def deviation_figure(result: Run) -> Figure:
     """The run at a glance."""
     growing = result.ending == "escalating"
-    return rounds_figure(course(result), result.rounds, result.scenario.events, sizes=growing)
+    figure = rounds_figure(course(result), result.rounds, result.scenario.events, sizes=growing)
+    for place, mark in enumerate(result.rest):
+        for panel, value in zip(figure.axes, (mark.deviation_rate, mark.loss), strict=False):
+            look: dict[str, Any] = {"color": palette.series(place)["color"], "clip_on": False}
+            panel.plot(panel.get_xlim()[1], value, "<", markersize=10, scalex=False, **look)
+            panel.set_title("◀ marks the rest point", loc="right", fontsize=9)
+    return figure
 
 
 def lies_figure(result: Run) -> Figure:

@@ -50,6 +50,9 @@ _RECENT_ROUNDS = 5
 def document(result: Run) -> dict[str, Any]:
     """The last round's verdict, with the first round's and the endings."""
     return verdict_document(result.last) | {
+        "passes_gate": result.passes_gate,
+        "survives": result.survives,
+        "rest": [asdict(mark) for mark in result.rest],
         "ending": result.ending,
         "endings": [asdict(ending) for ending in result.endings],
         "first_round": verdict_document(result.first),

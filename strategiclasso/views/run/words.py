@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from strategiclasso.equilibrium.fixed_point import RUNAWAY
 from strategiclasso.game.tolerance import in_words
-from strategiclasso.simulation.ending import NEAR_TRUTH, RUNAWAY, Ending
+from strategiclasso.simulation.ending import NEAR_TRUTH, Ending
 from strategiclasso.studies.run import Run
 from strategiclasso.views.numbers import number, percent
 from strategiclasso.views.page import Text, Tone
@@ -83,6 +84,12 @@ def _story(result: Run) -> str:
 
 
 def _survival(result: Run) -> tuple[str, Tone]:
+    if (
+        result.ending == "settled_at_truth"
+        and result.survives is False
+        and result.verdict != "not_equilibrium"
+    ):
+        return "Honesty has survived these rounds, but best replies would unravel it.", "unsure"
     if result.ending == "settled_at_truth":
         return "Honesty survives the rounds.", "good"
     if result.ending != "unsettled":

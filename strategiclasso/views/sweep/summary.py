@@ -1,10 +1,12 @@
 """A sweep with its replicates pooled, and the place of each key in tables and figures."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from strategiclasso.scenario.scenario import Scenario
 from strategiclasso.studies.sweep.grid import Label
 from strategiclasso.studies.sweep.study import FAILED, Sweep
 
@@ -16,6 +18,15 @@ def shown(value: Label) -> str:
     if isinstance(value, str):
         return value
     return f"{value:,}" if isinstance(value, int) else f"{value:,.6g}"
+
+
+def paper_name(key: str, scenario: Scenario, varied: Collection[str]) -> str:
+    """A key as a paper would call it."""
+    policy = scenario.statistician.chosen_policy
+    fixed = policy and policy.name == "fixed" and "statistician.policy" not in varied
+    if key == "statistician.policy.value" and fixed:
+        return "λ"
+    return key.removeprefix("world.").removeprefix("statistician.").removeprefix("users.*.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,11 +101,7 @@ class Summary:
 
     def name(self, key: str) -> str:
         """A key as a paper would call it."""
-        policy = self.sweep.scenario.statistician.chosen_policy
-        fixed = policy and policy.name == "fixed" and "statistician.policy" not in self.sweep.vary
-        if key == "statistician.policy.value" and fixed:
-            return "λ"
-        return key.removeprefix("world.").removeprefix("statistician.").removeprefix("users.*.")
+        return paper_name(key, self.sweep.scenario, self.sweep.vary)
 
     def setting(self, key: str, value: Label) -> str:
         """`n = 100`, or a choice's own name."""

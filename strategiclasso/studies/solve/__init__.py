@@ -1,0 +1,1 @@
+"""`solve`: where play comes to rest."""
