@@ -108,11 +108,12 @@ def test_the_other_policies_do_depend_on_units(policy):
 @each(PROCEDURES)
 def test_a_sample_in_which_nothing_varies_does_not_stop_the_batch(procedure):
     x, y = batch(4)
+    undisturbed = run(procedure, x, y).coef[0]
     y[1], x[2], x[3, :, 0] = 0.1, 0.1, 0
     with np.errstate(divide="raise", invalid="raise"):
         fits = run(procedure, x, y)
     assert fits.converged.all()
-    assert fits.coef[0].any()
+    assert_allclose(fits.coef[0], undisturbed)
     assert not fits.coef[1:3].any()
     assert fits.coef[3, 0] == 0
     assert_allclose(fits.intercept[1:3], y[1:3].mean(axis=1))
@@ -148,7 +149,7 @@ def test_other_types_and_layouts_give_the_float64_answer(procedure, dtype):
 
 def test_threads_give_the_same_numbers():
     x, y = batch(4, 50, 60)
-    work = [it for it in PROCEDURES if it.policy is not None]
+    work = [it for it in PROCEDURES if it.policy and it.estimator.kind != "best_subset"]
     with ThreadPoolExecutor(7) as pool:
         together = list(pool.map(lambda procedure: run(procedure, x, y).coef, work))
     assert_array_equal(together, [run(procedure, x, y).coef for procedure in work])

@@ -9,7 +9,6 @@ import pytest
 
 import strategiclasso as sl
 from strategiclasso.storage.results import dumps
-from tests.every_command import CALLS
 
 FOLDERS = Path(__file__).with_name("format_1")
 
@@ -39,7 +38,7 @@ def assert_kept(old, new):
         assert old == (new["kind"] if isinstance(new, dict) else new)
 
 
-@pytest.mark.parametrize("command", CALLS)
+@pytest.mark.parametrize("command", sorted(path.parent.name for path in FOLDERS.glob("*/result.json")))
 def test_a_folder_opens_with_every_value_that_it_holds(command):
     loaded = sl.load(FOLDERS / command)
     assert loaded.command == command

@@ -1,3 +1,4 @@
+from strategiclasso.equilibrium.verdict import judge
 import gc
 import itertools
 import os
@@ -20,11 +21,11 @@ def checked(monkeypatch):
     """The n of each cell that is computed."""
     sizes = []
 
-    def counted(scenario, **options):
-        sizes.append(scenario.world.n)
-        return sl.check(scenario, **options)
+    def counted(game, **options):
+        sizes.append(game.experiment.n)
+        return judge(game, **options)
 
-    monkeypatch.setattr(cells, "check", counted)
+    monkeypatch.setattr(cells, "judge", counted)
     monkeypatch.setattr(cells, "_WORTH_PROCESSES", np.inf)
     return sizes
 
@@ -85,9 +86,9 @@ def test_a_choice_is_made_before_its_options_are_set():
 
 def test_a_failed_cell_is_recorded_and_tried_again(checked, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        counted = cells.check
+        counted = cells.judge
         patch.setattr(
-            cells, "check", lambda s, **o: bytes(2**62) if s.world.n == 30 else counted(s, **o)
+            cells, "judge", lambda g, **o: bytes(2**62) if g.experiment.n == 30 else counted(g, **o)
         )
         first = sl.sweep(small(), SIZES, store=tmp_path / "cells")
     assert first.failures.to_numpy().tolist() == [[30, 0, "MemoryError"]]
