@@ -33,7 +33,8 @@ def beside_a_run(name):
     se, own_se = batches.std(ddof=1) / np.sqrt(BATCHES), solved.errors[0].se
     needed = theirs / ROUNDS * (SETTLING + len(late) * (se / own_se) ** 2)
     return (
-        f"{solved.groups[0].deviation_rate:.1%} lie; error {solved.statistician_loss:.4f} ± {own_se:.4f}"
+        f"{solved.groups[0].deviation_rate:.1%} lie; "
+        f"error {solved.statistician_loss:.4f} ± {own_se:.4f}"
         f" | {late['deviation_rate'].mean():.1%}; {batches.mean():.4f} ± {se:.4f}"
         f" | {ours:.1f} | {needed:.0f} | {needed / ours:.0f}×"
     )

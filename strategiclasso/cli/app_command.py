@@ -6,6 +6,7 @@ import click
 
 import strategiclasso as sl
 from strategiclasso.cli.common import Common
+lazy from strategiclasso.scenario import files
 
 
 @click.command("app")
@@ -31,5 +32,11 @@ def command(
 ) -> None:
     """Open the live dashboard, on this machine only."""
     common = Common(settings, seed, jobs, scheduler=None, out=None, as_json=False)
-    name = Path(scenario).stem
-    sl.app(common.scenario(scenario), name=name, port=port, browser=not no_browser, jobs=jobs)
+    sl.app(
+        common.scenario(scenario),
+        name=Path(scenario).stem,
+        description=files.description(scenario),
+        port=port,
+        browser=not no_browser,
+        jobs=jobs,
+    )

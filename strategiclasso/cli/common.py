@@ -42,10 +42,15 @@ _OPTIONS = [
         metavar="DIR",
         help="The folder for results. [default: a new one under results/]",
     ),
+    click.option(
+        "--figures",
+        type=click.Choice(["pdf", "svg"], case_sensitive=False),
+        help="Also write every figure for a journal: a column wide, without its headline.",
+    ),
     click.option("--json", "as_json", is_flag=True, help="Print one JSON document instead."),
 ]
 
-_SHARED = ("settings", "seed", "jobs", "scheduler", "out", "as_json")
+_SHARED = ("settings", "seed", "jobs", "scheduler", "out", "as_json", "figures")
 
 fits_option = click.option("--fits", type=int, metavar="N", help="Run exactly N fits a prior.")
 gate_option = click.option(
@@ -100,6 +105,7 @@ class Common:
     scheduler: str | None
     out: Path | None
     as_json: bool
+    figures: str | None = None
     inputs: tuple[Path, ...] = ()
     """The files that the command reads, and that its result must not replace."""
 
@@ -145,7 +151,7 @@ class Common:
             with progress.shown_on(display), parallel.workers(self.jobs), engine:
                 result = compute(folder)
             try:
-                result.save(folder)
+                result.save(folder, figures=self.figures)
             except InputError:
                 self._show(result)  # the work is done, even if it cannot be saved
                 raise

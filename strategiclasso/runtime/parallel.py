@@ -24,6 +24,7 @@ from strategiclasso.runtime.shared import Shared
 
 MOST_JOBS = 1024
 THREAD_NAME = "strategiclasso"
+_SECONDS_BETWEEN_CHECKPOINTS = 0.2
 _TASKS_A_WORKER = 4  # started or finished, but not yet taken by the caller
 
 
@@ -44,7 +45,7 @@ class _Abandoned(BaseException):
 
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 _cluster: ContextVar[Workers | None] = ContextVar("cluster", default=None)
-_abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
+_abandoned: ContextVar[tuple[threading.Event, ...]] = ContextVar("abandoned", default=())
 
 _thread_pools = functools.cache(ThreadpoolController)
 _one_blas_thread = Shared(lambda: _thread_pools().limit(limits=1, user_api="blas"))
@@ -53,8 +54,19 @@ _cores = functools.cache(lambda: joblib.cpu_count())  # it heeds a container's q
 
 def checkpoint() -> None:
     """End this task if its map was interrupted or has failed. Nothing else can stop a thread."""
-    if (abandoned := _abandoned.get()) and abandoned.is_set():
+    if any(event.is_set() for event in _abandoned.get()):
         raise _Abandoned
+
+
+@contextmanager
+def cancelled_by(event: threading.Event) -> Iterator[None]:
+    """Leave the block, and stop its tasks, at the first checkpoint after the event is set."""
+    with _abandoned.set((*_abandoned.get(), event)):
+        try:
+            yield
+        except _Abandoned:
+            if not event.is_set():
+                raise
 
 
 class _Threads:
@@ -64,7 +76,8 @@ class _Threads:
     @contextmanager
     def running(self, function: Callable[[Any], Any]) -> Iterator[Submit]:
         abandoned = threading.Event()
-        pool = ThreadPoolExecutor(self.width, THREAD_NAME, _abandoned.set, (abandoned,))
+        reasons = (*_abandoned.get(), abandoned)
+        pool = ThreadPoolExecutor(self.width, THREAD_NAME, _abandoned.set, (reasons,))
         try:
             yield lambda task: pool.submit(function, task)
         finally:
@@ -116,7 +129,8 @@ def _next_due[Outcome](started: list[Future[Outcome]], ordered: bool) -> Future[
         for each in started:
             if each not in running and (not ordered or each is started[0] or each.exception()):
                 return each
-        wait(running, return_when=FIRST_COMPLETED)
+        wait(running, _SECONDS_BETWEEN_CHECKPOINTS, FIRST_COMPLETED)
+        checkpoint()
 
 
 def _mapped[Task, Outcome](

@@ -1,5 +1,6 @@
 """Scenario files: finding, reading and writing TOML."""
 
+import itertools
 import os
 import re
 import tomllib
@@ -67,3 +68,10 @@ def read(path: Path) -> dict[str, Any]:
 def write(tables: dict[str, Any]) -> str:
     """The text of a TOML file."""
     return tomli_w.dumps(tables)
+
+
+def description(source: str | os.PathLike[str]) -> str:
+    """The comment with which a scenario's file opens."""
+    lines = locate(source).read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    comment = itertools.takewhile(lambda line: line.startswith("#"), lines)
+    return " ".join(line.lstrip("# ") for line in comment).strip()

@@ -61,5 +61,6 @@ COMPARE = Record(
     contenders=Many(CONTENDER),
     curves=StoredTable("estimator", *VERDICT_COLUMNS),
     rounds=StoredTable("policy", *ROUNDS.columns, others=ROUNDS.others.pattern),
+    other_users=StoredTable("policy", *VERDICT_COLUMNS),
     recommendation=RECOMMENDATION,
 )

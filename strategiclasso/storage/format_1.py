@@ -176,6 +176,7 @@ def _compare(compared: Saved) -> None:
     _contenders(compared)
     _rounds(compared["rounds"])
     _findings(compared["curves"], compared)
+    compared["other_users"] = {"$columns": [["policy", "object", []], ["group", "object", []]]}
 
 
 def _theory(theory: Saved) -> None:

@@ -32,9 +32,12 @@ class Result:
         """Its main figure."""
         return present.figure(self)
 
-    def save(self, folder: str | os.PathLike[str]) -> Path:
-        """Write the files that the command would write, whole or not at all."""
-        return present.save(self, Path(folder).expanduser())
+    def save(self, folder: str | os.PathLike[str], *, figures: str | None = None) -> Path:
+        """Write the files that the command would write, whole or not at all.
+
+        With `figures="pdf"` or `"svg"`, also every figure at the width of a journal's column.
+        """
+        return present.save(self, Path(folder).expanduser(), figures)
 
     def to_dict(self) -> dict[str, Any]:
         """What the command prints with `--json`."""

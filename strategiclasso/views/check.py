@@ -3,9 +3,10 @@
 from typing import Any
 
 from strategiclasso.studies.check import Check
+from strategiclasso.views.next_step import next_step
 from strategiclasso.views.page import Block, Page, Picture, Rendering, Text
 from strategiclasso.views.verdict import (
-    GLOSSARY,
+    BOUNDS,
     SURVIVES,
     UNRAVELS,
     group_blocks,
@@ -38,11 +39,12 @@ def page(result: Check) -> Page:
         f"Would users gain by lying to {statistician} at n = {result.n:,}? ({result.fits:,} fits)",
         [
             *first,
+            next_step(result, result.scenario, result.survives),
             Picture(
                 lambda: gains.gains_figure(result),
                 "Gains by family of lies, and the bounds on regret.",
             ),
             *group_blocks(result, result.scenario.users),
-            GLOSSARY,
+            BOUNDS,
         ],
     )

@@ -1,14 +1,18 @@
-"""What all figures share: their look, safe text, and PNG bytes."""
+"""What all figures share: their look, safe text, and their files."""
 
 import functools
 import io
 import textwrap
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
-from matplotlib import font_manager
+from matplotlib import font_manager, rc_context, rcParams
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from numpy.typing import ArrayLike
 
 from strategiclasso.views import palette
@@ -17,6 +21,9 @@ from strategiclasso.views.style import default_style
 
 _DPI = 120
 _CHARACTERS_AN_INCH = 10
+_COLUMN_INCHES, _COLUMN_POINTS = 3.5, 7
+_JOURNAL: Any = {"font.size": _COLUMN_POINTS, "pdf.fonttype": 42, "svg.hashsalt": "strategiclasso"}
+_in_a_column = ContextVar("in a column", default=False)
 
 
 class Chart(Figure):
@@ -44,9 +51,14 @@ def chart(
     title: str, rows: int = 1, columns: int = 1, *, size: tuple[float, float] = (8, 4.5)
 ) -> tuple[Figure, list[Axes]]:
     """A figure whose title states a finding, and its panels, row by row."""
+    if _in_a_column.get():
+        height = min(0.7 * size[1] / rows, 2.2 if rows * columns > 1 else 9)
+        rows, columns = rows * columns, 1
+        size = _COLUMN_INCHES, max(height, 1.6) * rows + 0.4
     figure = Chart(figsize=size, dpi=_DPI, layout="constrained")
-    wrapped = textwrap.fill(title, int(size[0] * _CHARACTERS_AN_INCH))
-    figure.suptitle(plain(wrapped), x=0.01, ha="left", fontsize=12, fontweight="bold")
+    if not _in_a_column.get():
+        wrapped = textwrap.fill(title, int(size[0] * _CHARACTERS_AN_INCH))
+        figure.suptitle(plain(wrapped), x=0.01, ha="left", fontsize=12, fontweight="bold")
     panels = list(figure.subplots(rows, columns, squeeze=False).flat)
     for panel in panels:
         panel.spines[["top", "right"]].set_visible(False)
@@ -61,6 +73,23 @@ def png(figure: Figure) -> bytes:
     with default_style:
         figure.savefig(buffer, format="png", metadata={"Software": None})
     return buffer.getvalue()
+
+
+def for_a_journal(draw: Callable[[], Figure], kind: str) -> bytes:
+    """A PDF or SVG file: a column wide, with its panels stacked and without its headline."""
+    buffer = io.BytesIO()
+    with default_style, rc_context(_JOURNAL), _in_a_column.set(True):
+        figure = draw()
+        for text in figure.findobj(Text):
+            text.set_fontsize(min(float(text.get_fontsize()), _COLUMN_POINTS))
+        undated = {"CreationDate" if kind == "pdf" else "Date": None}
+        figure.savefig(buffer, format=kind, metadata=undated)
+    return buffer.getvalue()
+
+
+def characters_across(figure: Figure) -> int:
+    """How many fit on a line as wide as the figure."""
+    return int(figure.get_figwidth() * 120 / rcParams["font.size"])
 
 
 def tolerance_line(
@@ -88,3 +117,24 @@ def bounds_line(panel: Axes, bounds: list[float], row: int, colour: str, size: f
         panel.plot(end, row, ">", color=colour, markersize=8)
     else:
         panel.plot(bounds, [row, row], "|-", **look)
+
+
+def below(figure: Figure, labels: Sequence[str]) -> dict[str, Any]:
+    """The options of a legend beneath the figure, in as many columns as fit."""
+    columns = characters_across(figure) // (max(map(len, labels), default=0) + 6)
+    return {"loc": "outside lower center", "ncols": min(max(columns, 1), 5), "frameon": False}
+
+
+def legend_below(
+    figure: Figure, sources: Sequence[Axes | Artist], title: str | None = None
+) -> None:
+    """One legend for these panels or handles, beneath the figure, where it covers nothing."""
+    shown: dict[str, Any] = {}
+    for each in sources:
+        if isinstance(each, Axes):
+            handles, names = each.get_legend_handles_labels()
+            shown |= dict(zip(names, handles, strict=True))
+        else:
+            shown[str(each.get_label())] = each
+    if shown:
+        figure.legend(shown.values(), list(shown), title=title, **below(figure, list(shown)))

@@ -13,7 +13,7 @@ _TEMPLATES = jinja2.Environment(
 
 
 def _encoded(picture: Picture) -> str:
-    return base64.b64encode(picture.png() or b"").decode()
+    return base64.b64encode(picture.file() or b"").decode()
 
 
 def _render(page: Page, *, whole: bool) -> str:

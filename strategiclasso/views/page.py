@@ -14,7 +14,7 @@ lazy from matplotlib.figure import Figure
 
 from strategiclasso.runtime.errors import is_interrupt
 from strategiclasso.views.style import default_style
-lazy from strategiclasso.views.figures import png
+lazy from strategiclasso.views.figures import for_a_journal, png
 
 Tone = Literal["plain", "good", "bad", "unsure", "note"]
 type Drawing = Callable[[], Figure]
@@ -69,11 +69,11 @@ class Picture:
         with default_style:
             return self.figure()
 
-    def png(self) -> bytes | None:
-        """The figure as a PNG file. If it fails, None and a logged warning: no result is lost."""
+    def file(self, kind: str = "png") -> bytes | None:
+        """The figure as a file. If it fails, None and a logged warning: no result is lost."""
         try:
             with default_style:
-                return png(self.draw())
+                return png(self.draw()) if kind == "png" else for_a_journal(self.figure, kind)
         except Exception as error:
             if is_interrupt(error):
                 raise

@@ -18,9 +18,10 @@ lazy from matplotlib.figure import Figure
 lazy from rich.console import Console
 
 from strategiclasso.runtime import folders
+from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.fingerprint import fingerprint
 from strategiclasso.storage import results as stored
-from strategiclasso.views import exports
+from strategiclasso.views import exports, terms
 from strategiclasso.views.page import Page, Picture, Rendering, Text
 lazy from strategiclasso.views import check as check_view
 lazy from strategiclasso.views import html, terminal
@@ -34,6 +35,7 @@ lazy from strategiclasso.views.solve import view as solve_view
 lazy from strategiclasso.views.sweep import view as sweep_view
 lazy from strategiclasso.views.theory import view as theory_view
 
+VECTOR_KINDS = ("pdf", "svg")
 _LIBRARIES = ("strategiclasso", "numpy", "scipy", "numba", "pandas", "scikit-learn", "mesa")
 
 _VIEWS: dict[str, Callable[[], ModuleType]] = {
@@ -56,14 +58,15 @@ def _view(command: str) -> ModuleType:
 
 
 def page(result: Any) -> Page:
-    """The result's page, with the keys that had no effect before its last note."""
+    """The result's page, with its terms defined, and the keys that had no effect."""
     own, keys = _view(result.command).page(result), defaultdict(list)
     for key, reason in result.unused_keys.items():
         keys[reason].append(key)
     notes = [Text(f"Not used, since {why}: {', '.join(keys[why])}.", "note") for why in keys]
     noted = [at for at, block in enumerate(own.blocks) if getattr(block, "tone", "") == "note"]
     at = max(noted, default=len(own.blocks))
-    return replace(own, blocks=[*own.blocks[:at], *notes, *own.blocks[at:]])
+    whole = replace(own, blocks=[*own.blocks[:at], *notes, *own.blocks[at:]])
+    return terms.defined(whole, result.scenario)
 
 
 def document(result: Any) -> dict[str, Any]:
@@ -104,7 +107,7 @@ def _content(result: Any, how: Rendering | Callable[[Any], str]) -> str | bytes 
         case Rendering.REPORT:
             return html.report(page(result))
         case Rendering.FIGURE:
-            return _first_picture(result).png()
+            return _first_picture(result).file()
         case Rendering.JSON:
             return json_file(result)
     return how(result)
@@ -115,9 +118,17 @@ def check_folder(command: str, folder: Path, inputs: Collection[Path]) -> None:
     folders.check_writable(folder, [*_view(command).FILES, "scenario.toml", stored.FILE], inputs)
 
 
-def save(result: Any, folder: Path) -> Path:
+def _for_a_journal(result: Any, kind: str) -> dict[str, bytes | None]:
+    if kind not in VECTOR_KINDS:
+        raise InputError(f"figures should be {' or '.join(VECTOR_KINDS)} (got {kind!r:.40})")
+    pictures = (block for block in page(result).flat(detail=True) if isinstance(block, Picture))
+    return {f"figure-{at}.{kind}": each.file(kind) for at, each in enumerate(pictures, 1)}
+
+
+def save(result: Any, folder: Path, figures: str | None = None) -> Path:
     """Write the result's files, its resolved scenario, what `load` reads, and a manifest."""
     made = {name: _content(result, how) for name, how in _view(result.command).FILES.items()}
+    made |= {} if figures is None else _for_a_journal(result, figures)
     files = {name: content for name, content in made.items() if content is not None}
     files["scenario.toml"] = result.scenario.to_toml()
     files[stored.FILE] = stored.dumps(result)

@@ -1,5 +1,7 @@
 """A group of users in plain words: what they want, what they know, and how they may lie."""
 
+from collections.abc import Sequence
+
 from strategiclasso.game.costs import TERMS, Cost
 from strategiclasso.game.game import Group
 from strategiclasso.game.motives import Accuracy, Bias, High, Motive
@@ -84,3 +86,15 @@ def is_worst_case(group: Group) -> bool:
     """Whether its users want accuracy, know β and may report anything."""
     free = any(lie.holds_every_report for lie in group.lies)
     return free and group.prior.kind == "informed" and isinstance(group.wants, Accuracy)
+
+
+def alike(groups: Sequence[Group], *, by_behaviour: bool = False) -> list[list[int]]:
+    """The groups' places, in sets that have the same incentives and so the same verdict."""
+    keys = [
+        (g.incentives, by_behaviour and g.model_dump(exclude={"name", "count"})) for g in groups
+    ]
+    return [
+        [place for place, other in enumerate(keys) if other == key]
+        for first, key in enumerate(keys)
+        if keys.index(key) == first
+    ]

@@ -1,7 +1,7 @@
 """A verdict in words, tables and JSON, for every result that holds one."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from strategiclasso.equilibrium.group_verdict import Example, GroupVerdict
@@ -13,17 +13,12 @@ from strategiclasso.game.tolerance import in_words
 from strategiclasso.scenario.scenario import Scenario
 from strategiclasso.tables.words import listed
 from strategiclasso.views.numbers import number, percent, ratio, span, with_error
-from strategiclasso.views.page import Block, Heading, Table, Text, Tone
-from strategiclasso.views.users import describe, is_worst_case
+from strategiclasso.views.page import Block, Detail, Heading, Table, Text, Tone
+from strategiclasso.views.users import alike, describe, is_worst_case
 
 TONES: dict[str, Tone] = {"equilibrium": "good", "not_equilibrium": "bad", "undecided": "unsure"}
 
-GLOSSARY = Text(
-    "Regret is the mean loss that users would save by their best reports, net of cost; all its "
-    "bounds hold together with 95% confidence. For users who want accuracy, loss is the squared "
-    "error of a prediction, and the stake is the variance of the right one.",
-    "note",
-)
+BOUNDS = Detail([Text("All bounds on regret hold together with 95% confidence.", "note")])
 
 SURVIVES = (
     "Honesty survives feedback: those who find lying worth their effort do not draw others in."
@@ -144,14 +139,14 @@ def _accuracy(found: GroupVerdict) -> str:
     return f"Lying takes the predictions' squared error from {number(before)} to {number(after)}. "
 
 
-def _has_a_zero(found: GroupVerdict) -> bool:
+def has_a_zero(found: GroupVerdict) -> bool:
     """Whether its loss is measured from 0, so that a share of it means something."""
     return found.wants.partition("(")[0] in ("accuracy", "bias")
 
 
 def share_of_loss(found: GroupVerdict) -> str:
     """The regret's bounds as shares of the truthful loss."""
-    return share_of(found, found.truthful_loss.mean) if _has_a_zero(found) else "n/a"
+    return share_of(found, found.truthful_loss.mean) if has_a_zero(found) else "n/a"
 
 
 def summary(found: GroupVerdict) -> Text:
@@ -160,7 +155,7 @@ def summary(found: GroupVerdict) -> Text:
         f"Regret is {span(number(found.regret.lower), number(found.regret.upper))}: "
         f"{share_of(found, found.stake)} of the stake ({number(found.stake)})"
     )
-    if _has_a_zero(found):
+    if has_a_zero(found):
         said = f"Truthful users lose {number(found.truthful_loss.mean)}. {said}"
         said += f", and {share_of_loss(found)} of the truthful loss"
     said += (
@@ -186,7 +181,7 @@ def gains_table(found: GroupVerdict) -> Table:
         for name, gain in found.lies.items()
     ]
     columns = ["lie", "held-out gain ± standard error", "of stake", "of truthful loss"]
-    kept = len(columns) - (not _has_a_zero(found))
+    kept = len(columns) - (not has_a_zero(found))
     return Table(columns[:kept], [row[:kept] for row in rows])
 
 
@@ -238,10 +233,22 @@ def coverage(groups: Sequence[Group]) -> Text:
     return Text(" ".join(said))
 
 
+def shared_findings(
+    judgement: GameVerdict, groups: Sequence[Group]
+) -> list[tuple[GroupVerdict, Group]]:
+    """One finding for groups that are alike, under all their names."""
+    shared = []
+    for first, *others in alike(groups):
+        names = listed(groups[place].name for place in (first, *others))
+        found = judgement.groups[first]
+        shared.append((replace(found, name=names) if others else found, groups[first]))
+    return shared
+
+
 def group_blocks(judgement: GameVerdict, groups: Sequence[Group]) -> list[Block]:
     """A section for each group, which names the prior and the lies that its finding covers."""
     blocks: list[Block] = []
-    for found, group in zip(judgement.groups, groups, strict=True):
+    for found, group in shared_findings(judgement, groups):
         blocks += [
             Heading(f"{found.name}: {found.verdict}"),
             Text(describe(group)),

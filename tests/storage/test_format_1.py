@@ -38,7 +38,9 @@ def assert_kept(old, new):
         assert old == (new["kind"] if isinstance(new, dict) else new)
 
 
-@pytest.mark.parametrize("command", sorted(path.parent.name for path in FOLDERS.glob("*/result.json")))
+@pytest.mark.parametrize(
+    "command", sorted(path.parent.name for path in FOLDERS.glob("*/result.json"))
+)
 def test_a_folder_opens_with_every_value_that_it_holds(command):
     loaded = sl.load(FOLDERS / command)
     assert loaded.command == command

@@ -1,4 +1,3 @@
-from strategiclasso.equilibrium.verdict import judge
 import gc
 import itertools
 import os
@@ -9,6 +8,7 @@ import numpy as np
 import pytest
 
 import strategiclasso as sl
+from strategiclasso.equilibrium.verdict import judge
 from strategiclasso.studies.sweep import cells, store
 from tests.every_command import assert_same, people, small
 from tests.processes import contents, files_limited_to

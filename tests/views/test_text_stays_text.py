@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import strategiclasso as sl
-from strategiclasso.views import exports, figures, html, present
+from strategiclasso.views import exports, figures, html, latex, present
 from strategiclasso.views.numbers import number, percent
 from strategiclasso.views.page import Table
 
@@ -33,7 +33,7 @@ def test_spreadsheet_formulas_are_disarmed_and_numbers_are_not():
 
 
 def test_latex_is_escaped():
-    text = exports.latex([Table(["a_b"], [["\\input{x} 5% & $"]])], "any")
+    text = latex.floats([Table(["a_b"], [["\\input{x} 5% & $"]])], "any")
     assert r"a\_b" in text
     assert r"\textbackslash{}input\{x\} 5\% \& \$" in text
 
@@ -42,7 +42,7 @@ def test_latex_is_escaped():
 def test_every_character_compiles_in_latex(tmp_path):
     codes = [*range(0x400), *range(0x2000, 0x2300), *map(ord, "中😀")]
     rows = [["".join(map(chr, codes[at : at + 40]))] for at in range(0, len(codes), 40)]
-    text = exports.latex([Table(["α ≈ 中"], rows)], "any")
+    text = latex.floats([Table(["α ≈ 中"], rows)], "any")
     assert r"\alpha" in text and r"\approx" in text and "(U+4E2D)" in text
     preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
     (tmp_path / "a.tex").write_text(preamble + text + r"\end{document}")

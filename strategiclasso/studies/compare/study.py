@@ -17,6 +17,7 @@ from strategiclasso.simulation.schedule import Schedule
 from strategiclasso.studies.check import verdict_row
 from strategiclasso.studies.compare.contenders import Entries, default_contenders, named_contenders
 from strategiclasso.studies.compare.curves import curve_rows
+from strategiclasso.studies.compare.other_users import other_users_rows
 from strategiclasso.studies.compare.paired import judge_paired
 from strategiclasso.studies.compare.recommendation import Contender, Recommendation, recommend
 from strategiclasso.studies.result import Result
@@ -37,6 +38,8 @@ class Comparison(Result):
     """A row for each estimator, group and fixed λ. Empty if left out."""
     rounds: pd.DataFrame
     """`run`'s table of rounds for each contender, who is named in `policy`. Empty if left out."""
+    other_users: pd.DataFrame
+    """Each contender against a `limited` and an `uncertain` group. Left out with the curves."""
 
     @property
     def played(self) -> bool:
@@ -129,7 +132,7 @@ def compare(
         scikit-learn models, or tuples of such parts. A dict gives them names. By default the
         scenario's own statistician meets the usual alternatives.
     rounds, curves : bool
-        Whether to play the rounds, and to trace regret along λ.
+        Whether to play the rounds, and to trace regret along λ and for other kinds of user.
     fits, jobs : int, optional
         As for `check`.
 
@@ -155,5 +158,9 @@ def compare(
         linear = all(each.world.outcome in (None, "number") for each in field.values())
         rows = curve_rows(field, contenders) if curves and linear else []
         along = pd.DataFrame(rows) if rows else pd.DataFrame(columns=_CURVE_KEYS)
+        others = pd.DataFrame(columns=["policy", "group"])
+        affine = all(each.statistician.estimator.is_affine for each in field.values())
+        if curves and linear and affine and not contenders[0].faces_climbers:
+            others = pd.DataFrame(other_users_rows(field, contenders[0].judgement.fits))
         played = _played(playing) if rounds else pd.DataFrame(columns=_ROUND_KEYS)
-    return Comparison(scenario, contenders, along, played)
+    return Comparison(scenario, contenders, along, played, others)

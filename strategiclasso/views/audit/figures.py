@@ -8,7 +8,7 @@ from strategiclasso.studies.audit.study import Audit
 from strategiclasso.views import palette
 from strategiclasso.views.audit.fields import direction, shown_fields
 from strategiclasso.views.audit.pattern import pattern_title
-from strategiclasso.views.figures import bounds_line, chart, plain, tolerance_line
+from strategiclasso.views.figures import bounds_line, chart, legend_below, plain, tolerance_line
 from strategiclasso.views.numbers import percent, ratio
 
 _FINDINGS = {
@@ -89,7 +89,7 @@ def pattern_figure(pattern: Pattern, target: str) -> Figure:
     panel.set_xlabel(plain(f"{pattern.fields[0]:.60}"))
     panel.set_ylabel(plain(f"Real {target:.24} less prediction\n(mean, 95% interval)"))
     if len(pattern.fields) > 1 and lines:
-        panel.legend(title=plain(f"{pattern.fields[1]:.30}"), frameon=False)
+        legend_below(figure, [panel], plain(f"{pattern.fields[1]:.30}"))
     return figure
 
 

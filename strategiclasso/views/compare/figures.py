@@ -1,8 +1,10 @@
 """A comparison's three figures, each for one group. A contender looks the same in all of them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import (
@@ -14,19 +16,18 @@ from matplotlib.ticker import (
 )
 
 from strategiclasso.equilibrium.group_verdict import GroupVerdict
+from strategiclasso.runtime.arrays import Floats
 from strategiclasso.studies.compare.recommendation import Contender
 from strategiclasso.studies.compare.study import Comparison
 from strategiclasso.views import palette
 from strategiclasso.views.compare.tables import label
-from strategiclasso.views.figures import chart, plain, tolerance_line
-from strategiclasso.views.numbers import percent
+from strategiclasso.views.figures import chart, legend_below, plain, tolerance_line
+from strategiclasso.views.numbers import percent, ratio
+from strategiclasso.views.verdict import has_a_zero
 
-# The palette's series without its grey, which is the curves', then colours from Paul Tol's sets.
-_MORE_COLOURS = ("#332288", "#882255", "#999933", "#CC6677", "#117733", "#AA4499", "#661100")
-_COLOURS = (*(palette.series(place)["color"] for place in range(5)), *_MORE_COLOURS)
 _MARKERS = "osD^vPXp<>h"
 _DASHES = ("-", "--", "-.", ":")
-_GUIDES = ("frontier", "recommended", "nearest to an equilibrium", "tolerance", "λ held fixed")
+_OTHERS = {"limited": "Users who can only withhold", "uncertain": "Users who are unsure of β"}
 _LONGEST_LABEL = 44
 _LOSS, _REGRET = "Truthful loss (squared error)", "Regret (units of loss)"
 
@@ -35,10 +36,10 @@ _Entry = tuple[Contender, GroupVerdict, dict[str, Any]]
 
 def _entries(result: Comparison, group: str) -> list[_Entry]:
     """Each contender, her finding for the group, and her look. A useless model is hollow."""
-    entries = []
+    entries, colours = [], palette.policies([each.name for each in result.contenders])
     for place, each in enumerate(result.contenders):
         found = next(found for found in each.judgement.groups if found.name == group)
-        name, colour = label(result, each), _COLOURS[place % len(_COLOURS)]
+        name, colour = label(result, each), colours[place]
         name = name if len(name) <= _LONGEST_LABEL else f"{name[:20]}…{name[-23:]}"
         look = {
             "label": plain(name if found.useful else f"{name} (not useful)"),
@@ -56,17 +57,6 @@ def _chart(result: Comparison, group: str, title: str, *grid: int, height: float
     return chart(title, *grid, size=(9, height + 0.22 * (len(result.contenders) // 3)))
 
 
-def _legend(figure: Figure, panels: list[Axes]) -> None:
-    shown: dict[str, Any] = {}
-    for panel in panels:
-        handles, names = panel.get_legend_handles_labels()
-        shown |= dict(zip(names, handles, strict=True))
-    columns = 4 if max(map(len, shown)) <= 26 else 2
-    names = sorted(shown, key=lambda name: name in _GUIDES)
-    handles = [shown[name] for name in names]
-    figure.legend(handles, names, loc="outside lower center", ncols=columns, frameon=False)
-
-
 def _logarithmic(panel: Axes, axis: str, values: list[float], zero_below: float = 0.0) -> None:
     """A logarithmic axis with plain numbers, which is linear near 0 if a value is that small."""
     low, high = min(values), max(filter(np.isfinite, values))
@@ -79,16 +69,14 @@ def _logarithmic(panel: Axes, axis: str, values: list[float], zero_below: float 
         getattr(panel, f"set_{axis}lim")(-0.3 * linear, 1.6 * high)
     else:
         getattr(panel, f"set_{axis}scale")("log")
-        ticks.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+        ticks.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 30 * low else (1,)))
     ticks.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     ticks.set_minor_formatter(NullFormatter())
 
 
 def _regret_point(panel: Axes, x: float, found: GroupVerdict, look: dict[str, Any]) -> None:
-    """The bounds as a bar, with the marker at the gain of the best lie found."""
-    lower, upper = found.regret.lower, found.regret.upper
-    panel.plot([x, x], [lower, upper], "_-", color=look["color"], linewidth=1.5, markersize=6)
-    panel.plot(x, np.clip(found.gain.mean, lower, upper), linestyle="", zorder=3, **look)
+    figures = np.array([found.regret.lower, found.regret.upper, found.gain.mean])
+    _bounded_point(panel, x, figures, look)
 
 
 def _tolerance(panel: Axes, x: list[float], thresholds: list[float], bounds: list[float]) -> None:
@@ -97,30 +85,64 @@ def _tolerance(panel: Axes, x: list[float], thresholds: list[float], bounds: lis
     _logarithmic(panel, "y", bounds + thresholds, min(thresholds) / 10)
 
 
+def _bounded_point(panel: Axes, x: float, shares: Floats, look: dict[str, Any]) -> None:
+    """Two bounds as a bar, and the marker at the gain of the best lie found."""
+    lower, upper, gain = shares
+    panel.plot([x, x], [lower, upper], "_-", color=look["color"], linewidth=1.5, markersize=6)
+    panel.plot(x, np.clip(gain, lower, upper), linestyle="", zorder=3, **look)
+
+
+def _shares(bounds_and_gain: Sequence[float], whole: float) -> Floats:
+    return np.array([100 * ratio(each, whole) for each in bounds_and_gain])
+
+
+def _removed(panel: Axes, entries: list[_Entry]) -> None:
+    for _, found, look in entries:
+        figures = found.regret.lower, found.regret.upper, found.gain.mean
+        whole = found.truthful_loss.mean if has_a_zero(found) else found.stake
+        _bounded_point(panel, found.squared_error.mean, _shares(figures, whole), look)
+    of_loss = has_a_zero(entries[0][1])
+    panel.set_ylabel("Loss that lies remove (%)" if of_loss else "Regret (% of the stake)")
+    panel.set_ylim(bottom=min(0, panel.get_ylim()[0]))
+
+
+def _after_lying(panel: Axes, entries: list[_Entry]) -> None:
+    after = [found.error_after_lying.mean for _, found, _ in entries if found.error_after_lying]
+    for (_, found, look), error in zip(entries, after, strict=True):
+        panel.plot(found.squared_error.mean, error, linestyle="", **look)
+    panel.set_ylabel("Squared error after lying")
+    _logarithmic(panel, "y", after)
+
+
+def _other_users(panel: Axes, entries: list[_Entry], rows: pd.DataFrame) -> None:
+    shown = []
+    for (_, found, look), row in zip(entries, rows.to_dict("records"), strict=True):
+        shares = _shares([row["regret_lower"], row["regret_upper"], row["gain"]], row["stake"])
+        _bounded_point(panel, found.squared_error.mean, shares, look)
+        shown += [share for share in shares[:2] if np.isfinite(share)]
+    panel.set_ylabel("Regret (% of the stake)")
+    if shown:
+        _logarithmic(panel, "y", shown, 0.1)
+
+
 def frontier(result: Comparison, group: str) -> Figure:
-    """Accuracy against regret."""
+    """Accuracy against what accuracy does not explain."""
     entries, best = _entries(result, group), result.recommendation
+    others = list(result.other_users.groupby("group")) * (group == result.scenario.users[0].name)
     within = sum(found.useful and found.verdict == "equilibrium" for _, found, _ in entries)
     title = f"Certified as a useful equilibrium: {within} of {len(entries)} contenders"
-    figure, (panel,) = _chart(result, group, title, height=5)
-    useful = sorted((f.squared_error.mean, max(f.gain.mean, 0)) for _, f, _ in entries if f.useful)
-    front = [point for at, point in enumerate(useful) if all(point[1] < y for _, y in useful[:at])]
-    if len(front) > 1:
-        panel.plot(*zip(*front, strict=True), color=palette.GREY, linewidth=1, label="frontier")
-    for each, found, look in entries:
-        loss = found.squared_error
-        if best and each is best.choice:
-            ring = {"markersize": 18, "markerfacecolor": "none", "color": palette.TRUTH}
-            gain = np.clip(found.gain.mean, found.regret.lower, found.regret.upper)
-            name = "recommended" if best.certified else "nearest to an equilibrium"
-            panel.plot(loss.mean, gain, "o", label=name, **ring)
-        _regret_point(panel, loss.mean, found, look)
-    bounds = [bound for _, f, _ in entries for bound in (f.regret.lower, f.regret.upper)]
-    losses = [found.squared_error.mean for _, found, _ in entries]
-    _logarithmic(panel, "x", losses)
-    _tolerance(panel, losses, [found.threshold for _, found, _ in entries], bounds)
-    panel.set(xlabel=_LOSS, ylabel=f"{_REGRET}, with 95% bounds")
-    _legend(figure, [panel])
+    if climbing := all(c.faces_climbers and f.error_after_lying for c, f, _ in entries):
+        title = f"{result.reference.name} errs least once users have lied" if best else title
+    figure, panels = _chart(result, group, title, 1, 1 + len(others), height=4.4)
+    (_after_lying if climbing else _removed)(panels[0], entries)
+    panels[0].set_title("The scenario's users", loc="left", fontsize=11)
+    for panel, (name, rows) in zip(panels[1:], others, strict=True):
+        _other_users(panel, entries, rows)
+        panel.set_title(_OTHERS[str(name)], loc="left", fontsize=11)
+    for panel in panels:
+        _logarithmic(panel, "x", [found.squared_error.mean for _, found, _ in entries])
+        panel.set_xlabel(_LOSS)
+    legend_below(figure, panels)
     return figure
 
 
@@ -163,7 +185,7 @@ def along_lambda(result: Comparison, group: str) -> Figure:
         _tolerance(regret, list(curve["lambda"]), list(curve["threshold"]), bounds)
     above[0].set_ylabel(_LOSS)
     below[0].set_ylabel(_REGRET)
-    _legend(figure, panels)
+    legend_below(figure, panels)
     return figure
 
 
@@ -184,5 +206,5 @@ def deviations(result: Comparison, group: str) -> Figure:
     panel.set(xlabel="Round", ylabel="Deviation rate (share of users who lie)", ylim=(-0.03, 1.03))
     panel.xaxis.set_major_locator(MaxNLocator(integer=True))
     panel.yaxis.set_major_formatter(PercentFormatter(1))
-    _legend(figure, [panel])
+    legend_below(figure, [panel])
     return figure

@@ -1,15 +1,17 @@
 """A comparison's tables, for the terminal, the report and LaTeX."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from strategiclasso.equilibrium.group_verdict import GroupVerdict
+from strategiclasso.estimation import Estimator, Policy
 from strategiclasso.game.tolerance import in_words
 from strategiclasso.response.estimate import Estimate
 from strategiclasso.studies.compare.recommendation import Contender
 from strategiclasso.studies.compare.study import Comparison
-from strategiclasso.views import exports
+from strategiclasso.views.latex import Float, floats
 from strategiclasso.views.numbers import number, percent, span
 from strategiclasso.views.page import Table
 
@@ -55,15 +57,15 @@ def of_group(result: Comparison, place: int) -> Table:
 
 def latex(result: Comparison) -> str:
     """A table for each group."""
-    floats = []
+    tables = []
     for place, group in enumerate(result.scenario.users):
-        table = of_group(result, place)
+        lying, errors = incentives(result, place), accuracy(result, place)
         caption = (
             f"Statisticians compared on the same {result.fits:,} samples, for the group "
-            f"{group.name}. {columns_note(result)} {table.caption}"
+            f"{group.name}. {columns_note(result)} {lying.caption}"
         )
-        floats.append(replace(table, caption=caption))
-    return exports.latex(floats, "compare")
+        tables.append(Float(caption, [replace(lying, caption="Incentives."), errors]))
+    return floats(tables, "compare")
 
 
 def columns_note(result: Comparison) -> str:
@@ -131,3 +133,15 @@ def gains(result: Comparison, place: int) -> Table:
         f"{result.reference.name} are paired 95% intervals."
     )
     return Table(["policy", "gain", "difference"], rows, caption)
+
+
+def policies(result: Comparison) -> Table:
+    """What each contender does."""
+    rows = []
+    for each in result.contenders:
+        estimator, _, policy = each.statistician.partition(":")
+        kinds = [Estimator.kinds().get(each.estimator.partition("(")[0])]
+        kinds = kinds * (estimator != "lasso") + [Policy.kinds().get(re.split(r"\W", policy)[0])]
+        said = [kind.summary() for kind in kinds if kind] or ["A model of your own."]
+        rows.append([each.name, " ".join(["Behind a proxy."] * each.proxied + said)])
+    return Table(["policy", "what it does"], rows, labels=2)

@@ -7,10 +7,12 @@ from typing import Any
 from strategiclasso.response.estimate import Estimate
 from strategiclasso.studies.compare.recommendation import RULE
 from strategiclasso.studies.compare.study import Comparison
+from strategiclasso.tables.words import listed
 from strategiclasso.views import exports
 from strategiclasso.views.compare import tables, words
+from strategiclasso.views.events import event_blocks
 from strategiclasso.views.page import Block, Detail, Heading, Page, Picture, Rendering, Text
-from strategiclasso.views.users import describe
+from strategiclasso.views.users import alike, describe
 from strategiclasso.views.verdict import verdict_document
 lazy from strategiclasso.views.compare import figures
 
@@ -25,10 +27,10 @@ FILES: dict[str, Rendering | Callable[[Comparison], str]] = {
 }
 
 _CAPTIONS = {
-    "frontier": "Each contender's truthful loss, and the bounds on her regret with a marker at "
-    "the gain of the best lie found. Down and to the "
-    "left is better. Where there is a trade-off, a grey line joins the useful models that no other "
-    "beats on both counts.",
+    "frontier": "Accuracy against what it does not explain: the share of honest users' loss that "
+    "their best lies remove or, where they want a high or low prediction, the error after lying. "
+    "Limited users can only withhold attributes, and uncertain ones do not know β; both are "
+    "variations on the first group. Bars are 95% bounds. Down and to the left is better.",
     "along_lambda": "Grey: each estimator with λ held fixed, with the bounds on regret as a band. "
     "Markers: each policy at its mean λ. A policy's λ varies between samples, so it can lie off "
     "the curve.",
@@ -38,8 +40,9 @@ _CAPTIONS = {
 }
 
 
-def _group_blocks(result: Comparison, place: int) -> list[Block]:
-    group = result.scenario.users[place]
+def _group_blocks(result: Comparison, places: list[int]) -> list[Block]:
+    """One section for groups that are alike."""
+    group, place = result.scenario.users[places[0]], places[0]
     pictures = [Picture(lambda: figures.frontier(result, group.name), _CAPTIONS["frontier"])]
     if not result.curves.empty:
         pictures.append(
@@ -50,7 +53,7 @@ def _group_blocks(result: Comparison, place: int) -> list[Block]:
             Picture(lambda: figures.deviations(result, group.name), _CAPTIONS["deviations"])
         )
     return [
-        Heading(group.name),
+        Heading(listed(result.scenario.users[at].name for at in places)),
         Text(describe(group)),
         tables.incentives(result, place),
         tables.accuracy(result, place),
@@ -59,19 +62,20 @@ def _group_blocks(result: Comparison, place: int) -> list[Block]:
 
 
 def page(result: Comparison) -> Page:
-    """Each group's table and figures, then the recommendation."""
-    n, groups = result.scenario.world.n, range(len(result.scenario.users))
+    """The recommendation, then each group's tables and figures."""
+    n, groups = result.scenario.world.n, alike(result.scenario.users, by_behaviour=result.played)
     rule = result.recommendation.rule if result.recommendation else RULE
     return Page(
         f"To which statistician would nobody need to lie? (n = {n:,}; the same {result.fits:,} "
         "samples for each)",
         [
-            Detail([words.headline(result.recommendation)]),
-            *(block for place in groups for block in _group_blocks(result, place)),
-            *words.notes(result),
-            Heading("Recommendation"),
-            Text(f"The rule: {rule[0].lower()}{rule[1:]}", "note"),
             *words.recommendation_blocks(result),
+            Detail([Text(f"The rule: {rule[0].lower()}{rule[1:]}", "note")]),
+            *(block for places in groups for block in _group_blocks(result, places)),
+            *words.notes(result),
+            Heading("The contenders"),
+            tables.policies(result),
+            *(event_blocks(result.scenario) if result.played else []),
         ],
     )
 

@@ -112,7 +112,7 @@ def _cautions(contender: Contender) -> list[str]:
 def notes(result: Comparison) -> list[Block]:
     """What the columns mean, and what a reader must know before she relies on them."""
     contenders, groups = result.contenders, result.scenario.users
-    said = [f"{tables.columns_note(result)} The stake is the variance of users' ideal options."]
+    said = [tables.columns_note(result)]
     if any(tables.label(result, each) != each.name for each in contenders):
         said.append(
             f"{tables.IN_UNITS} marks a contender whose results may change with the units of the "

@@ -1,1 +1,1 @@
-"""The live dashboard: Mesa's SolaraViz, served on loopback with nothing sent anywhere."""
+"""The live dashboard: a Solara page, served on loopback with nothing sent anywhere."""

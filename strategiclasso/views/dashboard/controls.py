@@ -1,79 +1,93 @@
-"""The dashboard's controls, and what they change in a scenario."""
+"""The dashboard's fields and buttons."""
 
 from typing import Any
 
-from strategiclasso.estimation import Policy
-from strategiclasso.runtime.errors import InputError
-from strategiclasso.runtime.syntax import parse_value
-from strategiclasso.scenario.groups import GroupOptions
-from strategiclasso.scenario.scenario import Scenario
-from strategiclasso.strategies.behaviours import AlwaysTruthful, Behaviour
+import solara
 
-_MIXED = "as in the scenario"
+from strategiclasso.strategies.behaviours import Behaviour
+from strategiclasso.views.dashboard.form import Form
+from strategiclasso.views.dashboard.state import action, session
 
-
-def _players(scenario: Scenario) -> dict[int, GroupOptions]:
-    """The groups whose behaviour and cost the controls set. Truthful ones stay for comparison."""
-    groups = dict(enumerate(scenario.users))
-    return {
-        at: g for at, g in groups.items() if not isinstance(g.behaviour, AlwaysTruthful)
-    } or groups
+_POLICIES = (
+    *("paper", "cv", "cv_1se", "ebic", "bic", "plugin", "truthful", "post_lasso:ebic"),
+    *("conservative_lasso:ebic", "ridge:cv", "ols", "strategic_lasso"),
+)
+_MOTIVES = ("accuracy", "bias", "high", "low")
 
 
-def _select(label: str, value: str, values: list[str]) -> dict[str, Any]:
-    listed = list(dict.fromkeys([value, *values]))
-    return {"type": "Select", "label": label, "value": value, "values": listed}
+def _with(first: list[str], others: Any) -> list[str]:
+    return list(dict.fromkeys([*first, *others]))
 
 
-def _typed(label: str, value: str) -> dict[str, Any]:
-    return {"type": "InputText", "label": label, "value": value}
+@solara.component
+def Settings(name: str, own: Form, form: Form, errors: dict[str, str]) -> None:
+    """Drawn again only when these change, so that rounds do not disturb typing."""
+
+    def edit(field: str) -> Any:
+        return action(lambda value: session().edit(**{field: value}))
+
+    def typed(field: str, label: str) -> None:
+        error = errors.get(field, False)
+        solara.InputText(label, getattr(form, field), edit(field), error=error)
+
+    def listed(field: str, label: str, values: Any) -> None:
+        with solara.Div():
+            shown = _with([getattr(own, field)], values)
+            solara.Select(label, shown, getattr(form, field), edit(field))
+            Problem(errors.get(field, ""))
+
+    solara.Select("Scenario", session().names, name, action(session().choose))
+    solara.Text(session().offer.description, classes=["description"])
+    choose = action(lambda names: session().edit(policies=tuple(names)))
+    solara.SelectMultiple(
+        "Policies", list(form.policies), _with(list(own.policies), _POLICIES), choose
+    )
+    Problem(errors.get("policies", ""))
+    with solara.Div(classes=["pairs"]):
+        typed("lam", "Also a fixed λ")
+        typed("n", "Sample size n")
+        typed("feedback", "Feedback, 0 to 1")
+        typed("cost", "Cost of lying")
+        listed("motive", "Users want", _MOTIVES)
+        listed("behaviour", "Behaviour", Behaviour.kinds())
+        typed("seed", "Seed")
 
 
-def controls(scenario: Scenario) -> dict[str, dict[str, Any]]:
-    """SolaraViz's `model_params`, set to the scenario's own values."""
-    statistician, players = scenario.statistician, _players(scenario).values()
-    policy = statistician.chosen_policy
-    policies = [
-        name
-        for name, kind in Policy.kinds().items()
-        if not any(field.is_required() for field in kind.model_fields.values())
-        and (statistician.estimator.selects or not kind.lasso_only)
-    ]
-    behaviours = {group.behaviour.label for group in players}
-    costs = {f"{group.cost.quadratic:g}" for group in players}
-    shown = {}
-    if policy is not None:
-        shown["policy"] = _select("Policy that chooses λ", policy.label, policies)
-        shown["lam"] = _typed("Or a fixed penalty λ", "")
-    return shown | {
-        "n": _typed("Rows in the first sample, n", str(scenario.world.n)),
-        "feedback": _typed("Feedback, from 0 to 1", f"{statistician.feedback:g}"),
-        "cost": _typed("Quadratic cost of lying", costs.pop() if len(costs) == 1 else ""),
-        "behaviour": _select(
-            "Behaviour", behaviours.pop() if len(behaviours) == 1 else _MIXED, [*Behaviour.kinds()]
-        ),
-    }
+@solara.component
+def Problem(message: str) -> None:
+    """A message beside the control that caused it."""
+    solara.Text(message, classes=["problem"])
 
 
-def adjusted(scenario: Scenario, values: dict[str, Any]) -> Scenario:
-    """The scenario with every control that was moved and is not empty."""
-    moved = {
-        name: parse_value(text)
-        for name, control in controls(scenario).items()
-        if (text := str(values.get(name, "")).strip()) not in ("", str(control["value"]))
-    }
-    if "lam" in moved:
-        if "policy" in moved:
-            raise InputError("Choose another policy or type a fixed λ, but not both")
-        moved["policy"] = {"kind": "fixed", "value": moved["lam"]}
-    # A group is addressed by its place, since its name may hold a dot.
-    players = _players(scenario)
-    keys = {
-        "policy": ["statistician.policy"],
-        "n": ["world.n"],
-        "feedback": ["statistician.feedback"],
-        "cost": [f"users.{place}.cost.quadratic" for place in players],
-        "behaviour": [f"users.{place}.behaviour" for place in players],
-    }
-    changes = {key: moved[name] for name in keys if name in moved for key in keys[name]}
-    return scenario.replace(changes) if changes else scenario
+@solara.component
+def Buttons(changes: int) -> None:
+    """Play, Step and Cancel, and what is being computed."""
+    now = session()
+    job, done = now.worker.job, now.worker.share_done
+    with solara.Div(classes=["buttons"]):
+        solara.Button("Play", action(now.play), color="primary")
+        solara.Button("Step", action(now.play, 1))
+        solara.Button("Pause", action(now.pause), disabled=not now.is_playing)
+        solara.Button("Cancel", action(now.cancel), disabled=job is None)
+    solara.Text(f"{job.label}…" if job else "Ready.", classes=["status"])
+    solara.ProgressLinear(bool(job) and (True if done is None else max(100 * done, 1.0)))
+    beside = "A setting cannot be used; see the message at its field."
+    in_form = now.errors.keys() - {"play", "invasion", "switch"}
+    Problem(now.errors.get("play", beside if in_form else ""))
+
+
+@solara.component
+def Events(errors: dict[str, str]) -> None:
+    """An invasion of the current plays, or a new policy for the selected one."""
+    share, policy = solara.use_reactive("30"), solara.use_reactive("ebic")
+    with solara.Div(classes=["pairs"]):
+        solara.InputText("Invaders, %", share, error=errors.get("invasion", False))
+        solara.Button("Invade", action(lambda: session().invade(share.value)))
+        solara.Select("New policy", list(_POLICIES), policy)
+        solara.Button("Switch", action(lambda: session().switch(policy.value)))
+    Problem(errors.get("switch", ""))
+    solara.Text(
+        "From the next round, invaders triple their reports in all current plays, or the selected "
+        "play changes its policy.",
+        classes=["description"],
+    )

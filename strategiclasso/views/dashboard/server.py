@@ -1,4 +1,4 @@
-"""The live dashboard: Mesa's SolaraViz, served on loopback with nothing sent anywhere."""
+"""Serving the dashboard: on loopback, offline, and until Ctrl-C."""
 
 import asyncio
 import contextlib
@@ -13,15 +13,20 @@ lazy import solara.server.settings
 lazy import solara.settings
 lazy import uvicorn
 
+from strategiclasso.runtime import parallel
 from strategiclasso.runtime.errors import InputError
+from strategiclasso.scenario import files
 from strategiclasso.scenario.scenario import Scenario, as_scenario
 from strategiclasso.simulation.schedule import Schedule
 from strategiclasso.views.style import default_style
-lazy from strategiclasso.views.dashboard import live
+lazy from strategiclasso.views.dashboard.session import Offer, Session
 
 HOST = "127.0.0.1"
 
-_EXTRA = ("solara", "uvicorn", "altair", "networkx")
+sessions: list[Session] = []
+"""The one that is being served. Solara imports the page by name, so it cannot be passed."""
+
+_EXTRA = ("solara", "uvicorn")
 
 
 def _require_extra() -> None:
@@ -57,7 +62,6 @@ def _configure_solara() -> None:
     solara.server.settings.main.mode = "production"  # development mode loads a remote page
     solara.server.settings.theme.show_banner = False
     solara.settings.assets.proxy, solara.settings.assets.cdn = True, ""
-    solara.settings.main.check_hooks = "off"  # a developer's warning about Mesa's own components
     warnings.filterwarnings("ignore", "Cookies with samesite=none")  # concerns embedded pages
 
 
@@ -65,6 +69,7 @@ def app(
     scenario: Scenario | str | os.PathLike[str] = "default",
     *,
     name: str | None = None,
+    description: str | None = None,
     port: int = 8765,
     browser: bool = True,
     jobs: int | None = None,
@@ -75,8 +80,8 @@ def app(
     ----------
     scenario : Scenario, path or str
         A scenario, its file, or the name of a bundled one.
-    name : str, optional
-        The scenario's name on the page.
+    name, description : str, optional
+        The scenario's, on the page. By default its file's name and opening comment.
     port : int
         0 takes any free one.
     browser : bool
@@ -91,17 +96,20 @@ def app(
     _require_extra()
     _require_no_notebook()
     name = name or ("my scenario" if isinstance(scenario, Scenario) else Path(scenario).stem)
+    if description is None:
+        description = "" if isinstance(scenario, Scenario) else files.description(scenario)
     scenario = as_scenario(scenario)
     Schedule(scenario)  # refuses here what could not be played there
-    with _listening(port) as listener, default_style:
+    with parallel.workers(jobs), _listening(port) as listener, default_style:
         _configure_solara()
-
-        live.offer(name, scenario, jobs)
-        config = uvicorn.Config("solara.server.starlette:app", log_level="warning")
+        config = uvicorn.Config(
+            "solara.server.starlette:app", log_level="warning", timeout_graceful_shutdown=2
+        )
         config.load()
         address = f"http://{HOST}:{listener.getsockname()[1]}"
         print(f"The dashboard is at {address}. Ctrl-C stops it.", flush=True)
         if browser:
             webbrowser.open(address)
-        with contextlib.suppress(KeyboardInterrupt):
+        sessions.append(Session(name, Offer(scenario, description), jobs))
+        with contextlib.suppress(KeyboardInterrupt), contextlib.closing(sessions[-1].worker):
             uvicorn.Server(config).run(sockets=[listener])

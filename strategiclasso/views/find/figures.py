@@ -8,7 +8,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from strategiclasso.studies.sweep.find import Thresholds
 from strategiclasso.views import palette
-from strategiclasso.views.figures import chart, plain, tolerance_line
+from strategiclasso.views.figures import below, chart, plain, tolerance_line
 from strategiclasso.views.find.ranges import key_name, ranges
 from strategiclasso.views.sweep.summary import shown
 
@@ -78,5 +78,5 @@ def boundary(result: Thresholds) -> Figure:
     panel.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
     panel.xaxis.set_minor_formatter(NullFormatter())
     keys = dict(zip(*panel.get_legend_handles_labels()[::-1], strict=True))
-    figure.legend(keys.values(), keys, frameon=False, loc="outside lower center", ncols=3)
+    figure.legend(keys.values(), keys, **below(figure, list(keys)))
     return figure

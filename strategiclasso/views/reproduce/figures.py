@@ -9,7 +9,7 @@ from matplotlib.ticker import NullLocator, PercentFormatter
 from strategiclasso.studies.reproduce.printed import CLOSE
 from strategiclasso.studies.reproduce.study import Reproduction
 from strategiclasso.views import palette
-from strategiclasso.views.figures import chart, plain
+from strategiclasso.views.figures import below, chart, legend_below, plain
 from strategiclasso.views.reproduce import words
 from strategiclasso.views.reproduce.tables import family_names
 
@@ -41,7 +41,7 @@ def agreement_figure(result: Reproduction) -> Figure:
     for axis in (both.xaxis, both.yaxis):
         axis.set_ticks(ticks, [f"{tick:,g}" for tick in ticks])
         axis.set_minor_locator(NullLocator())
-    both.legend(frameon=False, loc="upper left")
+    legend_below(figure, [both])
     ratios.axhspan(1 - CLOSE, 1 + CLOSE, **_BAND)
     ratios.axhline(1, color=palette.BLACK, linewidth=0.8)
     ratios.set(xticks=tables["table"].unique(), xlabel="The paper's table", ylabel="Ours / printed")
@@ -80,5 +80,5 @@ def gains_figure(result: Reproduction) -> Figure:
     panels[0].yaxis.set_major_formatter(PercentFormatter(1))
     panels[0].set_ylabel("Mean gain, as a share of the truthful loss")
     handles, labels = panels[0].get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside lower center", ncols=5, frameon=False)
+    figure.legend(handles, labels, **below(figure, labels))
     return figure

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from strategiclasso.studies.reproduce.study import Reproduction
-from strategiclasso.views import exports, families
+from strategiclasso.views import exports, families, latex
 from strategiclasso.views.page import Block, Detail, Heading, Page, Picture, Rendering
 from strategiclasso.views.reproduce import tables, words
 lazy from strategiclasso.views.reproduce import figures
@@ -12,7 +12,7 @@ lazy from strategiclasso.views.reproduce import figures
 FILES = {
     "tables.csv": lambda result: exports.csv(result.tables),
     "regret.csv": lambda result: exports.csv(result.regret),
-    "tables.tex": lambda result: exports.latex(tables.every_table(result), "reproduce"),
+    "tables.tex": lambda result: latex.floats(tables.every_table(result), "reproduce"),
     "report.html": Rendering.REPORT,
     "tables.png": Rendering.FIGURE,
 }

@@ -12,7 +12,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, Percent
 from strategiclasso.scenario.events import Event
 from strategiclasso.studies.run import Run
 from strategiclasso.views import palette
-from strategiclasso.views.figures import chart, plain, tolerance_line
+from strategiclasso.views.figures import characters_across, chart, plain, tolerance_line
 from strategiclasso.views.numbers import number, ratio
 from strategiclasso.views.run.words import course, overall
 from strategiclasso.views.verdict import lie_title
@@ -87,8 +87,10 @@ def _legend(panel: Axes) -> None:
         for label in labels[:_MOST_LEGEND_ENTRIES]
     ]
     title = f"The first {len(shown)} of {len(labels)}" if len(shown) < len(labels) else None
-    style: dict[str, Any] = {"fontsize": 9, "framealpha": 0.85, "edgecolor": "none"}
-    panel.legend(handles[: len(shown)], shown, title=title, **style).set_in_layout(False)
+    above: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.1}
+    style: dict[str, Any] = {"fontsize": 9, "frameon": False, "columnspacing": 1, "title": title}
+    columns = 2 if max(map(len, shown)) <= 13 else 1
+    panel.legend(handles[: len(shown)], shown, ncols=columns, **above, **style)
 
 
 def _over_rounds(panels: Sequence[Axes], rounds: pd.DataFrame, events: Sequence[Event]) -> None:
@@ -110,9 +112,9 @@ def _over_rounds(panels: Sequence[Axes], rounds: pd.DataFrame, events: Sequence[
         notes.append("A replicate that has stopped drops out of the means.")
     if _pooled(rounds) > 1:
         notes.append(f"Lines join means of {_pooled(rounds)} rounds.")
-    if notes:
-        text = plain(textwrap.fill(" ".join(notes), 140))
-        panels[0].figure.supxlabel(text, x=0.01, ha="left", fontsize=9)
+    if notes and (figure := panels[0].get_figure(root=True)):
+        text = plain(textwrap.fill(" ".join(notes), characters_across(figure)))
+        figure.supxlabel(text, x=0.01, ha="left", fontsize=9)
 
 
 def _draw_sizes(panel: Axes, rounds: pd.DataFrame) -> None:
@@ -150,7 +152,7 @@ def deviation_figure(result: Run) -> Figure:
         for panel, value in zip(figure.axes, (mark.deviation_rate, mark.loss), strict=False):
             look: dict[str, Any] = {"color": palette.series(place)["color"], "clip_on": False}
             panel.plot(panel.get_xlim()[1], value, "<", markersize=10, scalex=False, **look)
-            panel.set_title("◀ marks the rest point", loc="right", fontsize=9)
+        figure.axes[1].set_title("◀ marks the rest point", loc="right", fontsize=9)
     return figure
 
 

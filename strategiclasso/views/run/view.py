@@ -11,6 +11,8 @@ from strategiclasso.strategies.behaviours import BestResponse, Fictitious
 from strategiclasso.studies.run import Run
 from strategiclasso.tables.words import listed
 from strategiclasso.views import exports
+from strategiclasso.views.events import event_blocks
+from strategiclasso.views.next_step import next_step
 from strategiclasso.views.numbers import number, percent, span
 from strategiclasso.views.page import (
     Block,
@@ -25,12 +27,13 @@ from strategiclasso.views.page import (
 )
 from strategiclasso.views.run.words import ENDINGS, GLOSSARY_OF_ROUNDS, headline
 from strategiclasso.views.verdict import (
-    GLOSSARY,
+    BOUNDS,
     cautions,
     coverage,
     group_blocks,
     share_of,
     share_of_loss,
+    shared_findings,
     statement,
     verdict_document,
 )
@@ -136,7 +139,7 @@ def _verdict(result: Run, title: str, row: pd.Series, *, last: bool) -> list[Blo
             share_of_loss(found),
             percent(found.share_gaining),
         ]
-        for found in judgement.groups
+        for found, _ in shared_findings(judgement, result.scenario.users)
     ]
     columns = ["group", "truthful loss", "regret", "of stake", "of truthful loss", "users who gain"]
     return [
@@ -179,6 +182,8 @@ def page(result: Run) -> Page:
         f"{closing['round'] + 1:,} rounds of {users:,} users against {opening['statistician']}",
         [
             headline(result),
+            next_step(result.last, result.scenario, result.survives),
+            *event_blocks(result.scenario),
             *_warnings(result),
             _picture(
                 result,
@@ -188,6 +193,6 @@ def page(result: Run) -> Page:
             _groups_table(result),
             *verdicts,
             Detail(details),
-            GLOSSARY,
+            BOUNDS,
         ],
     )

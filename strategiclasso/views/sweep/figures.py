@@ -16,7 +16,7 @@ from matplotlib.ticker import FuncFormatter, NullLocator
 from strategiclasso.studies.sweep.grid import Label
 from strategiclasso.studies.sweep.study import FAILED
 from strategiclasso.views import palette
-from strategiclasso.views.figures import chart, plain, tolerance_line
+from strategiclasso.views.figures import chart, legend_below, plain, tolerance_line
 from strategiclasso.views.numbers import percent, span
 from strategiclasso.views.sweep.summary import Summary, shown
 
@@ -134,7 +134,7 @@ def phase_diagram(summary: Summary) -> Figure:
         look = {"facecolor": palette.GREY, "edgecolor": "white", "hatch": "///"}
         keys.append(Patch(label="no useful model", **look))  # type: ignore[arg-type]
     title = "Cells show 95% bounds on regret, as a share of the stake" if written else None
-    figure.legend(handles=keys, loc="outside lower center", ncols=4, frameon=False, title=title)
+    legend_below(figure, keys, title)
     return figure
 
 
@@ -162,6 +162,13 @@ def _curve(panel: Axes, x: pd.Series, points: pd.DataFrame, look: dict[str, Any]
         )
 
 
+def _looks(summary: Summary, values: list[Any]) -> list[dict[str, str]]:
+    """A policy has the colour that it has everywhere."""
+    if summary.across in ("statistician.policy", "statistician.estimator"):
+        return [{"color": colour, "linestyle": "-"} for colour in palette.policies(values)]
+    return [palette.series(place) for place in range(len(values))]
+
+
 def regret_curves(summary: Summary) -> Figure:
     """Regret along one key, with a curve for each value of the key across."""
     along, across, joined = summary.along, summary.across, summary.numeric(summary.along)
@@ -176,7 +183,7 @@ def regret_curves(summary: Summary) -> Figure:
         for place, value in enumerate(values):
             curve = points[points[across] == value] if across else points
             curve = curve.assign(x=curve[along].map(places)).sort_values("x")
-            look = palette.series(place) | ({} if joined else {"linestyle": "none"})
+            look = _looks(summary, values)[place] | ({} if joined else {"linestyle": "none"})
             apart = 0 if joined else (place - (len(values) - 1) / 2) * 0.5 / len(values)
             _curve(panel, curve["x"] + apart, curve, look)
             tolerance_line(panel, curve["x"] + apart, curve["allowed"], label=None)
@@ -186,9 +193,7 @@ def regret_curves(summary: Summary) -> Figure:
         panel.set_ylim(-linear / 5, 2 * max(allowed.max(), summary.points["upper"].max()))
         panel.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
         panel.set_ylabel("Regret / stake, with 95% bounds")
-    figure.legend(
-        handles=_legend(summary, values), loc="outside lower center", ncols=4, frameon=False
-    )
+    legend_below(figure, _legend(summary, values))
     return figure
 
 
@@ -198,7 +203,7 @@ def _legend(summary: Summary, values: list[Any]) -> list[Line2D]:
         return Line2D([], [], label=label, **look)
 
     keys = [
-        key(_label(summary.setting(summary.across, value)), **palette.series(place))
+        key(_label(summary.setting(summary.across, value)), **_looks(summary, values)[place])
         for place, value in enumerate(values)
         if summary.across
     ]

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from strategiclasso.game.tolerance import in_words
+from strategiclasso.game import tolerance as tolerances
 from strategiclasso.studies.sweep.study import FAILED
-from strategiclasso.views import exports
+from strategiclasso.views.latex import PAGE_CHARACTERS, Float, floats, in_words
 from strategiclasso.views.numbers import number, percent
 from strategiclasso.views.page import Table
 from strategiclasso.views.sweep.summary import Summary, shown
@@ -14,7 +14,7 @@ from strategiclasso.views.sweep.summary import Summary, shown
 Point = dict[str, Any]
 
 _MARKS = {"equilibrium": "*", "undecided": "?"}
-_PAGE_ROWS = 36  # what LaTeX's article class holds in a small font
+_PAGE_ROWS, _PAGE_LINES = 36, 46  # what LaTeX's article class holds in a small font
 
 
 def _regret(point: Point) -> str:
@@ -53,7 +53,9 @@ def _world(summary: Summary) -> str:
 
 def _regret_caption(summary: Summary) -> str:
     points, sweep = summary.points, summary.sweep
-    tolerance = "" if summary.varies_tolerance else f", {in_words(sweep.scenario.tolerance)}"
+    tolerance = (
+        "" if summary.varies_tolerance else f", {tolerances.in_words(sweep.scenario.tolerance)}"
+    )
     said = [
         f"Regret{' in the last round,' * sweep.rounds} in per cent of the stake (the variance "
         "of users' ideal options), with 95% bounds.",
@@ -129,16 +131,29 @@ def strips(table: Table, characters: int) -> Iterator[Table]:
         yield Table(head, rows, "Continued." if place else table.caption, table.labels)
 
 
-def latex(summary: Summary) -> str:
-    """The tables, each in as many floats as it takes to fit the page."""
-    floats = [
-        replace(
-            strip,
-            rows=strip.rows[start : start + _PAGE_ROWS],
-            caption="Continued." if start else strip.caption,
+def _panels(summary: Summary) -> Iterator[Table]:
+    """Each quantity's table, in pieces that fit a page."""
+    quantities = tables(summary)
+    for letter, table in zip("ABC", quantities, strict=False):
+        caption = "Regret." if letter == "A" else table.caption
+        spelled = Table(
+            [in_words(cell) for cell in table.columns],
+            [[in_words(cell) for cell in row] for row in table.rows],
+            f"{letter}. {caption}" if len(quantities) > 1 else "",
+            table.labels,
         )
-        for table in tables(summary)
-        for strip in strips(table, exports.PAGE_CHARACTERS)
-        for start in range(0, len(strip.rows), _PAGE_ROWS)
-    ]
-    return exports.latex(floats, "sweep")
+        for place, strip in enumerate(strips(spelled, PAGE_CHARACTERS)):
+            for start in range(0, len(strip.rows), _PAGE_ROWS):
+                rows, first = strip.rows[start : start + _PAGE_ROWS], not (place or start)
+                yield replace(strip, rows=rows, caption=spelled.caption if first else "")
+
+
+def latex(summary: Summary) -> str:
+    """One table with a panel for each quantity, continued only where a page cannot hold it."""
+    pages: list[list[Table]] = [[]]
+    for panel in _panels(summary):
+        if sum(len(each.rows) + 3 for each in [*pages[-1], panel]) > _PAGE_LINES:
+            pages.append([])
+        pages[-1].append(panel)
+    captions = [tables(summary)[0].caption, *["Continued."] * (len(pages) - 1)]
+    return floats(list(map(Float, captions, pages)), "sweep")

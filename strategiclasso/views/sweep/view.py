@@ -22,11 +22,7 @@ FILES = {
 
 _ROWS, _CHARACTERS, _FAILURES = 24, 108, 5  # the most that the terminal shows
 
-_GLOSSARY = Text(
-    "Regret is the mean loss that users would save by their best reports, net of cost. "
-    "The stake is the variance of their ideal options. The 95% holds for each cell alone.",
-    "note",
-)
+_EACH_ALONE = Text("The 95% holds for each cell alone.", "note")
 
 
 def document(result: Sweep) -> dict[str, Any]:
@@ -117,6 +113,6 @@ def page(result: Sweep) -> Page:
             *_tables(summary),
             *_cautions(summary),
             Text(held, "note"),
-            _GLOSSARY,
+            _EACH_ALONE,
         ],
     )

@@ -2,7 +2,6 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
 from numpy.typing import ArrayLike
 
@@ -28,9 +27,3 @@ def log_y(panel: Axes, values: ArrayLike, label: str, unit: str = "") -> None:
         panel.yaxis.set_major_locator(LogLocator(subs=steps))
         panel.yaxis.set_minor_formatter(NullFormatter())
     panel.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}{unit}"))
-
-
-def legend_below(figure: Figure, panel: Axes, columns: int = 4) -> None:
-    """The panel's legend, under the whole figure."""
-    handles, labels = panel.get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)

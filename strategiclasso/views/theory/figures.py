@@ -22,9 +22,9 @@ def along_n(result: Theory, title: str) -> Figure:
     table = result.tables["n"]
     figure, (panel,) = chart(title, size=_SIZE)
     shown: list[float] = []
-    for place, (policy, rows) in enumerate(table.groupby("policy", sort=False)):
+    for policy, rows in table.groupby("policy", sort=False):
         gain, lower, upper = (100 * findings.over_stake(rows, column) for column in _REGRET)
-        style: dict[str, Any] = palette.series(place)
+        style: dict[str, Any] = {"color": _colour(table, policy)}
         panel.plot(rows["n"], gain.where(gain > 0), marker="o", label=plain(policy), **style)
         panel.fill_between(rows["n"], lower, upper, color=style["color"], alpha=0.2)
         tolerance_line(panel, rows["n"], allowed := 100 * findings.over_stake(rows, "threshold"))
@@ -75,10 +75,11 @@ def moments(result: Theory, title: str) -> Figure:
     """The error against its rate, then each theorem's moment over its rate."""
     table = result.tables["moments"]
     figure, (errors, *ratios) = chart(title, 1, 3, size=(10, 4.6))
-    for place, (policy, own) in enumerate(table.groupby("policy", sort=False)):
+    for policy, own in table.groupby("policy", sort=False):
         for width, (k, rows) in enumerate(own.groupby("k"), 1):
-            style: dict[str, Any] = palette.series(place) | {
-                "linewidth": 2.4 * width / own["k"].nunique()
+            style: dict[str, Any] = {
+                "color": _colour(table, policy),
+                "linewidth": 2.4 * width / own["k"].nunique(),
             }
             label = plain(f"{policy}, k = {k}")
             errors.plot(rows["n"], rows["error"], marker=".", label=label, **style)
@@ -130,7 +131,7 @@ def across_worlds(result: Theory, title: str) -> Figure:
     for place, (policy, rows) in enumerate(policies):
         gain, lower, upper = (100 * findings.over_stake(rows, column) for column in _REGRET)
         at = np.arange(len(rows)) + 0.5 * ((place + 0.5) / len(policies) - 0.5)
-        colour = palette.series(place)["color"]
+        colour = _colour(table, policy)
         panel.plot(at, gain.where(gain > 0), "o", color=colour, label=plain(policy))
         panel.vlines(at, lower, upper, color=colour)
         tolerance_line(panel, at, allowed := 100 * findings.over_stake(rows, "threshold"))
@@ -171,3 +172,8 @@ def worst(result: Theory, title: str) -> Figure:
         log_y(panel, 100 * np.array(shown), label, "%")
     legend_below(figure, panel)
     return figure
+
+
+def _colour(table: pd.DataFrame, policy: str) -> str:
+    names = list(table["policy"].unique())
+    return palette.policies(names)[names.index(policy)]
