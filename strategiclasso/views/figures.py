@@ -16,6 +16,7 @@ from matplotlib.text import Text
 from numpy.typing import ArrayLike
 
 from strategiclasso.views import palette
+from strategiclasso.views.latex import in_words
 from strategiclasso.views.numbers import spelled_out
 from strategiclasso.views.style import default_style
 
@@ -43,6 +44,7 @@ def plain(text: str) -> str:
 
     A character that the font lacks is spelled out, so that two such names can be told apart.
     """
+    text = in_words(text) if _in_a_column.get() else text
     shown = (each if each == "\n" or ord(each) in _glyphs() else spelled_out(each) for each in text)
     return (" " if text.startswith("_") else "") + "".join(shown).replace("$", r"\$")
 

@@ -10,8 +10,9 @@ lazy from pylatexenc.latexencode import unicode_to_latex
 from strategiclasso.views.numbers import spelled_out
 from strategiclasso.views.page import Table
 
-PAGE_CHARACTERS = 74
-"""What a line of LaTeX's article class holds in a small font."""
+PAGE_CHARACTERS = 86
+"""What a line of LaTeX's article class holds in the smaller of two fonts."""
+_ROOMY_CHARACTERS = 70
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _OWN_LATEX = {"[": "{[}", "]": "{]}", "*": "{*}", "|": r"\textbar{}", "†": "†", "−": "$-$"}
@@ -88,11 +89,11 @@ def _panel(table: Table) -> list[str]:
 
 
 def _float(table: Float, label: str) -> str:
-    dense = len(table.panels) > 1 or sum(table.panels[0].widths) > PAGE_CHARACTERS
+    dense = len(table.panels) > 1 or sum(table.panels[0].widths) > _ROOMY_CHARACTERS
     return "\n".join(
         [
             r"\begin{table}[htbp]",
-            r"\centering" + (r"\footnotesize\setlength{\tabcolsep}{2.5pt}" if dense else r"\small"),
+            r"\centering" + (r"\footnotesize\setlength{\tabcolsep}{4pt}" if dense else r"\small"),
             rf"\caption{{{_set(table.caption)}}}\label{{{label}}}\medskip",
             *(line for panel in table.panels for line in _panel(panel)),
             "\\end{table}\n",

@@ -239,7 +239,7 @@ def shared_findings(
     """One finding for groups that are alike, under all their names."""
     shared = []
     for first, *others in alike(groups):
-        names = listed(groups[place].name for place in (first, *others))
+        names = ", ".join(groups[place].name for place in (first, *others))
         found = judgement.groups[first]
         shared.append((replace(found, name=names) if others else found, groups[first]))
     return shared

@@ -29,7 +29,7 @@ def test_the_files_and_the_json_agree(tmp_path):
     assert list(table["regret_upper"]) == pytest.approx([g["regret"]["upper"] for g in groups])
     assert set(table["policy"][table["recommended"]]) == {document["recommendation"]["policy"]}
     assert pd.read_csv(tmp_path / "rounds.csv").empty
-    assert r"post\_lasso:ebic" in (tmp_path / "compare.tex").read_text(encoding="utf-8")
+    assert r"post-Lasso, EBIC" in (tmp_path / "compare.tex").read_text(encoding="utf-8")
     assert (tmp_path / "report.html").read_text(encoding="utf-8").count("<img") == 2
 
 
@@ -57,9 +57,10 @@ def test_a_contender_has_one_colour_and_no_label_is_clipped(awkward):
         drawn = figure.get_tightbbox()
         assert figure.bbox_inches.contains(*drawn.min)
         assert figure.bbox_inches.contains(*drawn.max)
-        colours.append([line.get_color() for line in figure.legends[0].legend_handles[:3]])
+        marked = [line for line in figure.legends[0].legend_handles if line.get_marker() != "None"]
+        colours.append({line.get_marker(): line.get_color() for line in marked})
     assert colours[0] == colours[1] == colours[2]
-    assert len(set(colours[0])) == 3
+    assert len(set(colours[0].values())) == 3
 
 
 def test_names_stay_text(awkward, tmp_path):

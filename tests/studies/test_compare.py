@@ -1,5 +1,6 @@
 """`compare`: its field, its pairing and its recommendation."""
 
+import re
 import tomllib
 from dataclasses import replace
 
@@ -148,7 +149,8 @@ def test_paired_intervals_are_narrower_than_separate_ones():
 def test_the_printed_lines_reproduce_the_contender(typed):
     scenario = small(**{"statistician.intercept": False, "statistician.proxy": {"fits": 40}})
     result = verdicts_only(scenario, [typed])
-    printed = repr(result).partition("[statistician] table:")[2].partition("In scikit-learn")[0]
+    printed = repr(result).partition("[statistician] table:")[2]
+    printed = re.split(r"\n\n(?!\[)", printed)[0]
     adopted = sl.Scenario(**tomllib.loads(scenario.to_toml()) | tomllib.loads(printed))
     ours, again = result.contenders[0].judgement.groups[0], sl.check(adopted, fits=64).groups[0]
     assert (again.truthful_loss, again.regret) == (ours.truthful_loss, ours.regret)

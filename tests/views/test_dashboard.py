@@ -128,7 +128,9 @@ def test_a_users_expected_loss_is_that_of_the_closed_form():
     """Least squares on n normal rows without an intercept: σ² ‖r‖² / (n − p − 1) + bias²."""
     world = {"n": 200, "beta": [1.0, 0.5], "attributes": "normal", "noise": "normal"}
     statistician = {"estimator": "ols", "intercept": False}
-    game = sl.Scenario(world=world, statistician=statistician, users={"cost": 0.5}).game()
+    game = sl.Scenario(
+        world=world, statistician=statistician, users={"cost": {"quadratic": 0.5}}
+    ).game()
     trial = Trial.of(game, game.groups[0])
     truth = trial.users.x[0]
     for report in (truth, truth + 1, trial.without_cookies(0)):

@@ -105,3 +105,19 @@ def test_the_caption_names_the_distributions_that_stay_fixed():
     assert "attributes normal; noise normal." in latex(Summary.of(sweep_with(SIZES)))
     varied = sweep_with({"world.noise.sd": (1, 2)})
     assert "World: attributes normal." in latex(Summary.of(varied))
+
+
+def test_five_by_eight_is_one_table_in_a_journals_words():
+    estimators = ("lasso", "post_lasso", "conservative_lasso", "ridge", "elastic_net")
+    vary = {"world.n": tuple(range(100, 900, 100)), "statistician.estimator": estimators}
+    written = latex(Summary.of(sweep_with(vary, truthful_loss_se=9.9e-05)))
+    assert written.count(r"\begin{table}") == 1
+    assert "post-Lasso" in written and r"$9.9{\cdot}10^{-5}$" in written
+    assert r"\_" not in written and "e-05" not in written
+
+
+def test_groups_with_the_same_findings_share_their_rows():
+    result = sweep_with(SIZES)
+    same, other = result.table.assign(group="b"), result.table.assign(group="c", stake=3.0)
+    table = pd.concat([result.table.assign(group="a"), same, other])
+    assert Summary.of(dataclasses.replace(result, table=table)).groups == ["a, b", "c"]

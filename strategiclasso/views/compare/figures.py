@@ -172,6 +172,9 @@ def along_lambda(result: Comparison, group: str) -> Figure:
                 losses.append(found.squared_error.mean)
                 bounds += [found.regret.lower, found.regret.upper]
         loss.set_title(plain(estimator), loc="left", fontsize=11)
+        regret.set_title(plain(estimator), loc="left", fontsize=11)
+        loss.set_ylabel(_LOSS)
+        regret.set_ylabel(_REGRET)
         loss.sharex(regret)
         regret.set(xscale="log", xlabel="λ")
         regret.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
@@ -183,8 +186,6 @@ def along_lambda(result: Comparison, group: str) -> Figure:
         curve = curves[curves["estimator"] == estimator]
         _logarithmic(loss, "y", losses)
         _tolerance(regret, list(curve["lambda"]), list(curve["threshold"]), bounds)
-    above[0].set_ylabel(_LOSS)
-    below[0].set_ylabel(_REGRET)
     legend_below(figure, panels)
     return figure
 

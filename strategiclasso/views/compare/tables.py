@@ -140,8 +140,10 @@ def policies(result: Comparison) -> Table:
     rows = []
     for each in result.contenders:
         estimator, _, policy = each.statistician.partition(":")
-        kinds = [Estimator.kinds().get(each.estimator.partition("(")[0])]
-        kinds = kinds * (estimator != "lasso") + [Policy.kinds().get(re.split(r"\W", policy)[0])]
+        kinds = (
+            None if estimator == "lasso" else Estimator.kinds().get(estimator.partition("(")[0]),
+            Policy.kinds().get(re.split(r"\W", policy)[0]),
+        )
         said = [kind.summary() for kind in kinds if kind] or ["A model of your own."]
         rows.append([each.name, " ".join(["Behind a proxy."] * each.proxied + said)])
     return Table(["policy", "what it does"], rows, labels=2)

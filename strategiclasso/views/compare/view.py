@@ -7,7 +7,6 @@ from typing import Any
 from strategiclasso.response.estimate import Estimate
 from strategiclasso.studies.compare.recommendation import RULE
 from strategiclasso.studies.compare.study import Comparison
-from strategiclasso.tables.words import listed
 from strategiclasso.views import exports
 from strategiclasso.views.compare import tables, words
 from strategiclasso.views.events import event_blocks
@@ -53,7 +52,7 @@ def _group_blocks(result: Comparison, places: list[int]) -> list[Block]:
             Picture(lambda: figures.deviations(result, group.name), _CAPTIONS["deviations"])
         )
     return [
-        Heading(listed(result.scenario.users[at].name for at in places)),
+        Heading(", ".join(result.scenario.users[at].name for at in places)),
         Text(describe(group)),
         tables.incentives(result, place),
         tables.accuracy(result, place),

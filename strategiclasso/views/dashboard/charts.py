@@ -1,5 +1,6 @@
 """The plays over rounds: for ECharts on the page, and for matplotlib as a download."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +13,6 @@ from strategiclasso.views import exports, palette
 from strategiclasso.views.dashboard.form import players
 from strategiclasso.views.dashboard.play import Play, Snapshot, labels
 from strategiclasso.views.figures import chart, legend_below, plain
-from strategiclasso.views.run.words import overall
 
 MEASURES = {
     "Lying": "Users who lie (%)",
@@ -27,8 +27,12 @@ def series(play: Play, measure: str) -> pd.Series:
     """A measure by round, among the users who are free to lie."""
     if play.snapshot is None:
         return pd.Series(dtype=float)
-    rounds = play.snapshot.rounds
-    rounds = rounds[rounds["group"].isin([g.name for g in players(play.scenario).values()])]
+    return _series(play.snapshot, tuple(g.name for g in players(play.scenario).values()), measure)
+
+
+@functools.lru_cache(maxsize=64)  # the page is drawn several times a second
+def _series(snapshot: Snapshot, groups: tuple[str, ...], measure: str) -> pd.Series:
+    rounds = snapshot.rounds[snapshot.rounds["group"].isin(groups)]
     values = {
         "Lying": 100 * rounds["deviation_rate"],
         "Loss": rounds["loss"],
@@ -36,7 +40,8 @@ def series(play: Play, measure: str) -> pd.Series:
         "Lie size": rounds["lie_size"],
     }[measure]
     weights = rounds["users"] * (rounds["deviation_rate"] if measure == "Lie size" else 1)
-    return overall(rounds.assign(value=values), ["value"], weights).set_index("round")["value"]
+    total, weight = (np.bincount(rounds["round"], each) for each in (values * weights, weights))
+    return pd.Series(total) / pd.Series(weight).where(weight > 0)
 
 
 def _points(values: pd.Series) -> list[list[float | None]]:
@@ -92,7 +97,9 @@ def rounds_chart(plays: Sequence[Play], current: Sequence[Play], measure: str) -
 def coefficients_chart(snapshot: Snapshot) -> dict[str, Any]:
     """β̂ beside β, both per standard deviation of their attributes."""
     world, places = snapshot.game.world, np.arange(1, len(snapshot.coef) + 1)
-    option = _axes("Attribute", f"{np.count_nonzero(snapshot.coef)} of {world.p} are in use")
+    option = _axes(
+        "Attribute", f"{np.count_nonzero(snapshot.coef)} of {world.p} coefficients are in use"
+    )
     option["legend"] = {"right": 0, "top": 22, "textStyle": _TEXT}
     option["grid"]["top"] = 60
     option["xAxis"] |= {"min": 0, "max": world.p + 1}

@@ -9,7 +9,7 @@ import solara
 from strategiclasso.views.dashboard import server
 from strategiclasso.views.dashboard.session import Session
 
-_SECONDS_BETWEEN_LOOKS = 0.1
+_SECONDS_BETWEEN_LOOKS = 0.2
 
 seen = solara.reactive(-1)
 """The worker's count of changes when this tab was last drawn."""

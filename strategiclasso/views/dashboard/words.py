@@ -1,6 +1,7 @@
 """What the dashboard says of a play. Lying and the verdict are told as one story."""
 
 from strategiclasso.game.tolerance import in_words
+from strategiclasso.simulation.ending import NEAR_TRUTH
 from strategiclasso.views import terms
 from strategiclasso.views.dashboard.charts import series
 from strategiclasso.views.dashboard.play import Play
@@ -27,7 +28,7 @@ def _verdict(play: Play) -> list[Block]:
     lying = series(play, "Lying").iloc[-1] / 100
     worst = max(judged.groups, key=lambda found: found.regret.upper)
     said, tone = statement(judged), TONES[judged.verdict]
-    if judged.verdict == "equilibrium" and lying > 0:
+    if judged.verdict == "equilibrium" and lying > NEAR_TRUTH:
         why = (
             "Their reports enter the sample, and that can draw others in."
             if play.scenario.statistician.feedback

@@ -16,7 +16,13 @@ from matplotlib.ticker import FuncFormatter, NullLocator
 from strategiclasso.studies.sweep.grid import Label
 from strategiclasso.studies.sweep.study import FAILED
 from strategiclasso.views import palette
-from strategiclasso.views.figures import chart, legend_below, plain, tolerance_line
+from strategiclasso.views.figures import (
+    characters_across,
+    chart,
+    legend_below,
+    plain,
+    tolerance_line,
+)
 from strategiclasso.views.numbers import percent, span
 from strategiclasso.views.sweep.summary import Summary, shown
 
@@ -28,6 +34,7 @@ _UNDECIDED = "#D4D4D4"
 _SHADES = LinearSegmentedColormap.from_list(
     "regret", [(0, palette.TRUTH), (0.5, "#B9DAED"), (0.5, "#F8D2B4"), (1, palette.LYING)]
 )
+_CHARACTERS_A_CELL = 11
 _TOLERANCES = LogNorm(0.01, 100)
 _MARKERS = {"not_equilibrium": "^", "equilibrium": "o", "undecided": "s"}
 
@@ -44,7 +51,8 @@ def _ordered(summary: Summary, key: str) -> list[Label]:
 def _ticks(axis: Any, values: list[Label], places: Any) -> None:
     step = math.ceil(len(values) / _MOST_TICKS)
     labels = [_label(f"{x:.3g}" if isinstance(x, float) else shown(x)) for x in values[::step]]
-    crowded = axis.axis_name == "x" and len(labels) * max(map(len, labels)) > 40
+    room = 40 if axis.figure.get_figwidth() > 4 else 28
+    crowded = axis.axis_name == "x" and len(labels) * max(map(len, labels)) > room
     slant = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     axis.set_ticks(places[::step], labels, **slant)
     axis.set_minor_locator(NullLocator())
@@ -99,6 +107,7 @@ def phase_diagram(summary: Summary) -> Figure:
     written = max(len(xs), len(ys)) <= _MOST_WRITTEN
     size = (1.5 + 0.8 * len(xs), 1.3 + 0.55 * len(ys)) if written else (6.5, 4.5)
     figure, panels = _panels(summary, size)
+    written = written and characters_across(figure) >= _CHARACTERS_A_CELL * len(xs)
     columns, rows = ({value: at for at, value in enumerate(values)} for values in (xs, ys))
     for panel, points in panels:
         image = np.ones((len(ys), len(xs), 4))

@@ -29,6 +29,17 @@ def paper_name(key: str, scenario: Scenario, varied: Collection[str]) -> str:
     return key.removeprefix("world.").removeprefix("statistician.").removeprefix("users.*.")
 
 
+def _like_groups_as_one(table: pd.DataFrame) -> pd.DataFrame:
+    """Groups whose findings are the same in every cell keep one set of rows, with all names."""
+    findings = {
+        str(name): rows.drop(columns="group").reset_index(drop=True)
+        for name, rows in table.groupby("group", sort=False)
+    }
+    like = {one: [k for k in findings if findings[k].equals(findings[one])] for one in findings}
+    names = {one: ", ".join(same) for one, same in like.items() if same[0] == one}
+    return table[table["group"].isin(names)].assign(group=lambda kept: kept["group"].map(names))
+
+
 @dataclass(frozen=True, eq=False)
 class Summary:
     """Regret as a share of the stake, and the verdict of most replicates, at each point."""
@@ -40,7 +51,7 @@ class Summary:
     @classmethod
     def of(cls, sweep: Sweep) -> Summary:
         """Pool the replicates that did not fail."""
-        table = sweep.table
+        table = _like_groups_as_one(sweep.table)
         stake = table["stake"].where(table["stake"] > 0)
         cells = table.assign(
             lower=table["regret_lower"] / stake,

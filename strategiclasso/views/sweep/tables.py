@@ -156,4 +156,4 @@ def latex(summary: Summary) -> str:
             pages.append([])
         pages[-1].append(panel)
     captions = [tables(summary)[0].caption, *["Continued."] * (len(pages) - 1)]
-    return floats(list(map(Float, captions, pages)), "sweep")
+    return floats(list(map(Float, captions, pages, strict=True)), "sweep")

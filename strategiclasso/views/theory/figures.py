@@ -3,14 +3,15 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from strategiclasso.studies.theory.study import Theory
 from strategiclasso.views import palette
-from strategiclasso.views.figures import chart, plain, tolerance_line
+from strategiclasso.views.figures import chart, legend_below, plain, tolerance_line
 from strategiclasso.views.theory import findings
-from strategiclasso.views.theory.axes import legend_below, log_x, log_y
+from strategiclasso.views.theory.axes import log_x, log_y
 
 _SIZE = (9, 5)
 _MARGIN = 2.0  # standard errors in a 95% interval, near enough for a figure
@@ -31,7 +32,7 @@ def along_n(result: Theory, title: str) -> Figure:
         shown += [*gain, *upper, *allowed]
     log_x(panel, table["n"], "Rows in the sample, n")
     log_y(panel, shown, "Regret, as a share of the stake", "%")
-    legend_below(figure, panel)
+    legend_below(figure, [panel])
     return figure
 
 
@@ -49,7 +50,7 @@ def along_lambda(result: Theory, title: str) -> Figure:
         shown += [*gain]
     log_x(panel, lam, "The penalty λ")
     log_y(panel, shown, "Mean squared error")
-    legend_below(figure, panel, 3)
+    legend_below(figure, [panel])
     return figure
 
 
@@ -97,7 +98,7 @@ def moments(result: Theory, title: str) -> Figure:
     ratios[1].set_ylabel(r"Size: $(E\,\|\hat\beta\|_1^k)^{1/k}$ / √s0")
     for panel in (errors, *ratios):
         log_x(panel, table["n"], "Rows in the sample, n")
-    legend_below(figure, errors, min(table["policy"].nunique(), 3))
+    legend_below(figure, [errors])
     return figure
 
 
@@ -119,7 +120,7 @@ def conditions(result: Theory, title: str) -> Figure:
         log_y(panel, table[["lambda", "ceiling", "eq7_upper"]].to_numpy(), "The penalty λ")
     for panel in panels[len(policies) :]:
         panel.remove()
-    legend_below(figure, panels[0])
+    legend_below(figure, [panels[0]])
     return figure
 
 
@@ -140,7 +141,7 @@ def across_worlds(result: Theory, title: str) -> Figure:
     panel.set_xticks(range(len(worlds)), worlds)
     panel.set(xlabel="World", xlim=(-0.5, len(worlds) - 0.5))
     log_y(panel, shown, "Regret, as a share of the stake", "%")
-    legend_below(figure, panel)
+    legend_below(figure, [panel])
     return figure
 
 
@@ -170,7 +171,7 @@ def worst(result: Theory, title: str) -> Figure:
     if table["share"].max() > 2:  # tiny effects under a small λ: noise dwarfs the stake
         shown = [*table["share"], *findings.over_stake(table, "threshold")]
         log_y(panel, 100 * np.array(shown), label, "%")
-    legend_below(figure, panel)
+    legend_below(figure, [panel])
     return figure
 
 
