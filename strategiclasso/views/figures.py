@@ -22,7 +22,7 @@ from strategiclasso.views.style import default_style
 
 _DPI = 120
 _CHARACTERS_AN_INCH = 10
-_COLUMN_INCHES, _COLUMN_POINTS = 3.5, 7
+_COLUMN_INCHES, _COLUMN_POINTS, _COLUMN_LABEL = 3.5, 7, 40
 _JOURNAL: Any = {"font.size": _COLUMN_POINTS, "pdf.fonttype": 42, "svg.hashsalt": "strategiclasso"}
 _in_a_column = ContextVar("in a column", default=False)
 
@@ -84,6 +84,8 @@ def for_a_journal(draw: Callable[[], Figure], kind: str) -> bytes:
         figure = draw()
         for text in figure.findobj(Text):
             text.set_fontsize(min(float(text.get_fontsize()), _COLUMN_POINTS))
+        for panel in figure.axes:
+            panel.xaxis.label.set_text(textwrap.fill(panel.get_xlabel(), _COLUMN_LABEL))
         undated = {"CreationDate" if kind == "pdf" else "Date": None}
         figure.savefig(buffer, format=kind, metadata=undated)
     return buffer.getvalue()

@@ -62,7 +62,7 @@ def regret_figure(result: Audit) -> Figure:
     )
     panel.set_xlim(min(0, *(ends[0] for _, ends, _ in rows)), 1.05 * panel.get_xlim()[1])
     panel.xaxis.set_major_formatter(PercentFormatter(1))
-    panel.legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 0.97), borderpad=0)
+    panel.legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 1), borderpad=0)
     return figure
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from strategiclasso.studies.sweep.find import Thresholds
 from strategiclasso.views import palette
@@ -75,6 +75,8 @@ def boundary(result: Thresholds) -> Figure:
     figure, (panel,) = chart(title, size=(8, height))
     panel.set(xscale="log" if result.low > 0 else "linear", xlabel=plain(name))
     (_phases if result.vary else _along)(result, panel, _tried(result))
+    if 0 < result.high / 100 < result.low:
+        panel.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     panel.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
     panel.xaxis.set_minor_formatter(NullFormatter())
     keys = dict(zip(*panel.get_legend_handles_labels()[::-1], strict=True))

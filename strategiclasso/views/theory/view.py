@@ -6,7 +6,7 @@ import pandas as pd
 
 from strategiclasso.studies.theory.study import Theory
 from strategiclasso.views import exports, families
-from strategiclasso.views.page import Block, Page, Rendering, Text
+from strategiclasso.views.page import Block, Detail, Page, Rendering, Text
 from strategiclasso.views.theory import regrets, theorems
 
 _SECTIONS = {
@@ -22,8 +22,7 @@ _SECTIONS = {
 _SYMBOLS = Text(
     "β is the vector of true coefficients, β̂ its estimate from n rows of p attributes, s0 the "
     "number of non-zero entries of β, and λ the Lasso's penalty. Loss is the squared error of a "
-    "user's prediction, regret the mean loss that users would save by their best reports, and the "
-    "stake the variance of their ideal options. A gain is scored on fits that did not choose the "
+    "user's prediction. A gain is scored on fits that did not choose the "
     "lie. A1 is the event that λ dominates the noise. ± is one standard error, and each row's "
     "bounds hold with 95% confidence. Numbers such as (7) are Caner and Eliaz's equations.",
     "note",
@@ -55,7 +54,7 @@ def document(result: Theory) -> dict[str, Any]:
 
 def page(result: Theory) -> Page:
     """Each part's finding, figure and table."""
-    blocks: list[Block] = [_SYMBOLS]
+    blocks: list[Block] = []
     if result.skipped:
         parts = " and ".join(result.skipped)
         blocks.append(Text(f"Left out: {parts}, whose bounds divide by s0 = 0.", "unsure"))
@@ -65,5 +64,5 @@ def page(result: Theory) -> Page:
     return Page(
         f"The paper's theory, measured at p = {result.p:,} and s0 = {result.s0:,} for the users "
         f"'{result.group}' ({result.fits:,} fits a point)",
-        blocks,
+        [*blocks, Detail([_SYMBOLS])],
     )
