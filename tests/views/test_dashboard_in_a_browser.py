@@ -58,7 +58,8 @@ def press(page, button):
 
 
 def enter(page, label, text):
-    page.get_by_label(label).fill(text)
+    (field := page.get_by_label(label)).fill("")
+    field.press_sequentially(text)  # faster than a busy server can follow
     page.keyboard.press("Enter")
 
 

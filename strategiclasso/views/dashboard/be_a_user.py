@@ -9,6 +9,7 @@ from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.views import html
 from strategiclasso.views.dashboard.form import typed_number
+from strategiclasso.views.dashboard.text_field import TextField
 from strategiclasso.views.dashboard.trial import Trial
 from strategiclasso.views.numbers import number
 from strategiclasso.views.page import Page, Table, Text
@@ -60,8 +61,6 @@ def BeAUser(trial: Trial) -> None:
 
     def editor(field: Attribute) -> Any:
         def edit(text: str) -> None:
-            if text == told(field.told(current)):  # a field reports its value on every blur
-                return
             try:
                 wanted = _with_value(current, field, text)
             except InputError as error:
@@ -77,8 +76,7 @@ def BeAUser(trial: Trial) -> None:
         for field in trial.attributes:
             label, value = f"{field.name} (truly {told(field.told(truth))})", field.told(current)
             if field.levels is None:
-                error = errors.value.get(field.name, False)
-                solara.InputText(label, told(value), editor(field), error=error)
+                TextField(label, told(value), editor(field), errors.value.get(field.name, ""))
             else:
                 solara.Select(label, list(field.labels), str(value), editor(field))
     with solara.Div(classes=["buttons"]):

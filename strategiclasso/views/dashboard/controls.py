@@ -7,6 +7,7 @@ import solara
 from strategiclasso.strategies.behaviours import Behaviour
 from strategiclasso.views.dashboard.form import Form
 from strategiclasso.views.dashboard.state import action, session
+from strategiclasso.views.dashboard.text_field import TextField
 
 _POLICIES = (
     *("paper", "cv", "cv_1se", "ebic", "bic", "plugin", "truthful", "post_lasso:ebic"),
@@ -27,8 +28,7 @@ def Settings(name: str, own: Form, form: Form, errors: dict[str, str]) -> None:
         return action(lambda value: session().edit(**{field: value}))
 
     def typed(field: str, label: str) -> None:
-        error = errors.get(field, False)
-        solara.InputText(label, getattr(form, field), edit(field), error=error)
+        TextField(label, getattr(form, field), edit(field), errors.get(field, ""))
 
     def listed(field: str, label: str, values: Any) -> None:
         with solara.Div():
@@ -81,7 +81,7 @@ def Events(errors: dict[str, str]) -> None:
     """An invasion of the current plays, or a new policy for the selected one."""
     share, policy = solara.use_reactive("30"), solara.use_reactive("ebic")
     with solara.Div(classes=["pairs"]):
-        solara.InputText("Invaders, %", share, error=errors.get("invasion", False))
+        TextField("Invaders, %", share.value, share.set, errors.get("invasion", ""))
         solara.Button("Invade", action(lambda: session().invade(share.value)))
         solara.Select("New policy", list(_POLICIES), policy)
         solara.Button("Switch", action(lambda: session().switch(policy.value)))
