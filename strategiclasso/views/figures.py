@@ -16,7 +16,7 @@ from matplotlib.text import Text
 from numpy.typing import ArrayLike
 
 from strategiclasso.views import palette
-from strategiclasso.views.latex import in_words
+from strategiclasso.views.journal_words import in_words
 from strategiclasso.views.numbers import spelled_out
 from strategiclasso.views.style import default_style
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 lazy from pylatexenc.latexencode import unicode_to_latex
 
+from strategiclasso.views.journal_words import in_words
 from strategiclasso.views.numbers import spelled_out
 from strategiclasso.views.page import Table
 
@@ -19,20 +20,6 @@ _OWN_LATEX = {"[": "{[}", "]": "{]}", "*": "{*}", "|": r"\textbar{}", "†": "�
 # What pdflatex can set without further packages.
 _SETTABLE = re.compile(r"(?![«»ÐÞðþĄąĐđĘęĮįŉŊŋŲų])[ -~¡-žΑ-Ωα-ω–—‘’“”•…‰€™←→↔≈≠≤≥∞∑]")
 
-_WORDS = {
-    "not_equilibrium": "lying pays",
-    "lasso": "Lasso",
-    "post_lasso": "post-Lasso",
-    "conservative_lasso": "conserv. Lasso",
-    "adaptive_lasso": "adaptive Lasso",
-    "strategic_lasso": "strategic Lasso",
-    "elastic_net": "elastic net",
-    "best_subset": "best subset",
-    "best_response": "best response",
-    "opt_out": "opt out",
-    "cv_1se": "CV (1 s.e.)",
-} | {short: short.upper() for short in ("cv", "aic", "bic", "ebic", "ols", "mcp")}
-_CODE_WORD = re.compile(rf"(?<![\w\\])({'|'.join(_WORDS)})\b(:(?=\w))?")
 _EXPONENT = re.compile(r"(?<![\w.])(\d(?:\.\d+)?)e(?:\+|(-))0*(\d+)\b")
 
 
@@ -47,11 +34,6 @@ class Float:
     def of(cls, table: Table) -> Float:
         """With one panel."""
         return cls(table.caption, [Table(table.columns, table.rows, labels=table.labels)])
-
-
-def in_words(text: str) -> str:
-    """`post_lasso:ebic` as `post-Lasso, EBIC`."""
-    return _CODE_WORD.sub(lambda found: _WORDS[found[1]] + ", " * bool(found[2]), text)
 
 
 @functools.cache

@@ -6,7 +6,8 @@ from typing import Any
 
 from strategiclasso.game import tolerance as tolerances
 from strategiclasso.studies.sweep.study import FAILED
-from strategiclasso.views.latex import PAGE_CHARACTERS, Float, floats, in_words
+from strategiclasso.views.journal_words import in_words
+from strategiclasso.views.latex import PAGE_CHARACTERS, Float, floats
 from strategiclasso.views.numbers import number, percent
 from strategiclasso.views.page import Table
 from strategiclasso.views.sweep.summary import Summary, shown
