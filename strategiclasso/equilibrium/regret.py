@@ -1,7 +1,8 @@
 """Regret, bracketed: the population's mean of truthful loss minus best achievable loss.
 
 From below: lies chosen on the first half of the blocks are scored on each block of the second.
-From above: the optimum on a batch's own fits is too high on average, by Jensen's inequality.
+From above: the optimum on a batch's own fits is too high on average, by Jensen's inequality. Where
+best lies are linear, all fits form one batch, which has an eighth of that bias.
 Sampled users are divided among the blocks, so the blocks' spread includes the users' own.
 """
 
@@ -13,12 +14,14 @@ import numpy as np
 
 from strategiclasso.equilibrium.validity import RARE_SIGHTINGS, fits_for_rare
 from strategiclasso.game.game import Game, Group
+from strategiclasso.game.lies import Free
 from strategiclasso.game.limits import Limits
+from strategiclasso.game.motives import High
 from strategiclasso.game.users import Users
 from strategiclasso.response.best_response import union
 from strategiclasso.response.estimate import Estimate, Interval
 from strategiclasso.response.expected_loss import ExpectedLoss, pool
-from strategiclasso.response.held_out import SplitSample
+from strategiclasso.response.held_out import SplitSample, mean_gain
 from strategiclasso.runtime import parallel
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.seeds import Seed
@@ -60,6 +63,8 @@ class Bracket:
     """The key in `gains` that gave the lower bound."""
     ceiling: Estimate
     """The batches' own optima. They are infinite where reports are searched and not listed."""
+    optimum: float
+    """What the upper bound adds its margin to: their mean, or the optimum on all fits."""
     basis: Users
     """The users over whom those optima are averaged."""
     split: SplitSample
@@ -96,6 +101,21 @@ def _ceiling(
         return optimum(pool(blocks[batch::BATCHES]), users, game.limits, group)
 
     return Estimate.of(list(parallel.locally(of_batch, range(BATCHES))))
+
+
+def _pooled_bound(
+    blocks: Sequence[ExpectedLoss], basis: Users, limits: Limits, group: Group, risk: float
+) -> tuple[float, float]:
+    """The optimum on all fits, and an upper bound on regret, where best lies are linear.
+
+    The optimum is at least the mean gain of the truly best lie over the blocks, whose spread is
+    estimated at the lie found (Bayraksan and Morton's single replication). Regret is a squared
+    length, and that spread grows with the length, so the margin is added to the square root.
+    """
+    problem = pool(blocks).problem(basis, limits, group.cost)
+    gain = mean_gain(basis, problem.best_response(Free()).moves, blocks, limits, group.cost)
+    most = max(gain.mean, 0.0)
+    return most, (most + gain.margin(risk) / 2) ** 2 / most if most else 0.0
 
 
 def _moves_by_family(split: SplitSample, users: Users) -> dict[str, Floats]:
@@ -176,7 +196,10 @@ def bracket(
     if group.wants.never_negative and (asks or not basis.exact):
         upper_bounds.append(loss)  # it also bounds regret, with less error from sampling users
     lower = max(lower_bounds[best], 0.0)
-    uppers = (each.mean + each.margin(risk / 2 / len(upper_bounds)) for each in upper_bounds)
+    uppers = [each.mean + each.margin(risk / 2 / len(upper_bounds)) for each in upper_bounds]
+    centre = ceiling.mean
+    if linear and not isinstance(group.wants, High):  # `high` has little bias to remove
+        centre, *uppers = _pooled_bound(blocks, basis, limits, group, risk / 2)
     return Bracket(
         regret=Interval(lower, max(min(uppers, default=np.inf), lower)),
         truthful_loss=loss,
@@ -185,6 +208,7 @@ def bracket(
         gains=gains,
         best=best,
         ceiling=ceiling,
+        optimum=centre,
         basis=basis,
         split=split,
         users=users,

@@ -1,7 +1,8 @@
 """The verdict: is every group's regret within the tolerance?
 
-Fits are doubled until the brackets decide or the budget is spent. The 5% risk is shared equally
-among the groups and among all the looks that the budget allows.
+An early look ends a game in which every group clearly gains by lying. After it, fits are doubled
+until the brackets decide or the budget is spent. The early look has a tenth of the 5% risk. The
+rest is shared equally among the other looks that the budget allows, and all of it among the groups.
 """
 
 import math
@@ -11,7 +12,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from strategiclasso.equilibrium.group_verdict import GroupVerdict, Verdict, read_bracket
-from strategiclasso.equilibrium.regret import BATCHES, Bracket, bracket, optimum
+from strategiclasso.equilibrium.regret import BATCHES, Bracket, bracket, optimum, truthful_loss
+from strategiclasso.equilibrium.user_types import MOST_TYPES
 from strategiclasso.equilibrium.validity import (
     HEAVY_LOSSES,
     MOST_FITS,
@@ -19,7 +21,7 @@ from strategiclasso.equilibrium.validity import (
     fits_for_rare,
 )
 from strategiclasso.game.game import Game, Group
-from strategiclasso.game.tolerance import Tolerance, is_estimated
+from strategiclasso.game.tolerance import Tolerance, is_estimated, threshold_of
 from strategiclasso.response.blocks import blocks_for, is_quadratic, simulate
 from strategiclasso.response.estimate import RISK
 from strategiclasso.response.expected_loss import ExpectedLoss, pool
@@ -29,12 +31,14 @@ from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.seeds import Seed
 
 FEWEST_FITS = 32
+FITS_TO_REFUTE = 256
 FITS_TO_CERTIFY = 2000
 FITS_OF_A_SLOW_MODEL = 64
 """The most that a model which is not affine gets, unless a certificate is in reach."""
 _FEWEST_BLOCKS = 2 * BATCHES
 _IN_REACH = 1.25  # times the threshold: an upper bound that more fits may bring below it
 _RISK_ON_THE_LOSS = 0.2  # the share of the risk, where the tolerance is a share of the loss
+_EARLY_RISK = 0.1 * RISK
 _A_FRESH_LOOK = 16  # times the fits: an interval a quarter as wide
 
 
@@ -90,6 +94,20 @@ def _looks(game: Game, budget: int) -> list[int]:
         return [*looks, budget]
     early = [look for look in (_FEWEST_BLOCKS, FITS_OF_A_SLOW_MODEL) if look < budget]
     return [*early, min(first, budget)]
+
+
+def _early_look(game: Game, first: int) -> list[int]:
+    """None where rare values need more fits, or where each type of user gets bounds of her own."""
+    rare = max(fits_for_rare(game, group) for group in game.groups)
+    useful = rare <= FITS_TO_REFUTE <= first / 2 and not game.world.all_users(MOST_TYPES)
+    return [FITS_TO_REFUTE] if useful else []
+
+
+def _may_refute(blocks: list[ExpectedLoss], game: Game, group: Group) -> bool:
+    """False if even the whole truthful loss is within the tolerance, which spares a bracket."""
+    loss = truthful_loss(blocks, game, group, (game.seed, "early")).mean
+    threshold = threshold_of(game.tolerance, group.stake(game.world), loss)
+    return loss > threshold or not group.wants.never_negative
 
 
 def assess(
@@ -162,14 +180,17 @@ def _fits_needed(found: GroupVerdict, evidence: Bracket, game: Game) -> int | No
     loose = any(pooled.is_searched(lie, game.limits, group) for lie in group.lies)
     gain = found.gain.mean
     best_gain = gain if loose else max(gain, limit)
-    below, above = max(gain - found.regret.lower, 0.0), max(found.regret.upper - ceiling, 0.0)
+    below, above = (
+        max(gain - found.regret.lower, 0.0),
+        max(found.regret.upper - evidence.optimum, 0.0),
+    )
     to_certify = math.inf if _is_barred(found) else max(FITS_TO_CERTIFY, fits_for_rare(game, group))
     for doublings in range(1, 32):
         factor = 2**doublings
         if found.fits * factor > MOST_FITS:
             break
         lower = best_gain - (best_gain - gain) / factor - below / math.sqrt(factor)
-        upper = limit + (ceiling - limit) / factor + above / math.sqrt(factor)
+        upper = limit + (evidence.optimum - limit) / factor + above / math.sqrt(factor)
         if lower > threshold or (upper <= threshold and found.fits * factor >= to_certify):
             return found.fits * factor
     if loose and found.fits >= FITS_TO_CERTIFY:
@@ -189,7 +210,11 @@ def judgements(
     """
     check_fits(budget if fits is None else fits)
     looks = _looks(game, budget) if fits is None else [fits]
-    risk = RISK / len(looks) / len(game.groups)
+    early = _early_look(game, looks[0]) if fits is None and not in_step else []
+    risks = [_EARLY_RISK] * len(early) + [(RISK - _EARLY_RISK * len(early)) / len(looks)] * len(
+        looks
+    )
+    looks = early + looks
     beliefs = [(g.prior, is_quadratic(game.experiment, g.wants)) for g in game.groups]
     shares = [beliefs.index(each) for each in beliefs]  # groups with equal priors share their fits
     incentives = [group.incentives for group in game.groups]
@@ -210,6 +235,12 @@ def judgements(
                     onto=blocks.get(index, ()),
                     advance=advance,
                 )
+            if total in early and not all(
+                _may_refute(blocks[share], game, group)
+                for share, group in zip(shares, game.groups, strict=True)
+            ):
+                continue
+            risk = risks[look] / len(game.groups)
             for index in pending:
                 group, seed = game.groups[index], (game.seed, "bracket", look)
                 if (twin := incentives.index(group.incentives)) == index:
@@ -217,6 +248,8 @@ def judgements(
                 else:
                     results[index] = replace(results[twin][0], name=group.name), results[twin][1]
         findings = [found for found, _ in results.values()]
+        if total in early and any(found.verdict != "not_equilibrium" for found in findings):
+            continue
         undecided = [index for index in pending if _is_open(findings[index], game)]
         pending = pending if in_step else undecided
         verdict, wanted = overall(findings), None

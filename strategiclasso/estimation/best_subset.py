@@ -4,9 +4,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from strategiclasso.estimation._solver.active_set import DEPENDENT
 from strategiclasso.estimation.estimator import Estimator, Samples
 from strategiclasso.estimation.fits import Path
+from strategiclasso.estimation.moments import DEPENDENT
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.compiled import compiled
 from strategiclasso.runtime.errors import InputError

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from strategiclasso.estimation.fits import Fits, Path
-from strategiclasso.estimation.moments import PLAIN, SampleMoments, moments
+from strategiclasso.estimation.folds import PRODUCTS, SQUARES, VALUES, Folds
+from strategiclasso.estimation.moments import PLAIN, SampleMoments, moments, summed_moments
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Kind
@@ -37,6 +38,8 @@ class Estimator(Kind):
     """Whether λ is the Lasso's, which sets coefficients to zero."""
     unsuited: ClassVar[tuple[str, ...]] = ()
     """The policies whose reasoning does not hold for it."""
+    needs_rows: ClassVar[bool] = True
+    """False if the sums of products of each fold are all that it uses."""
     holds_gil: ClassVar[bool] = False
     """Whether fitting runs mostly in the interpreter, so that threads do not speed it up."""
 
@@ -82,23 +85,12 @@ class Estimator(Kind):
         """Fit each sample at its own λ (B,)."""
         return self.path(samples, lam[:, None], None).at(np.zeros(len(lam), np.int64))
 
-    def cross_validate(self, samples: Samples, grid: Floats, folds: Ints) -> tuple[Path, Floats]:
+    def cross_validate(self, samples: Samples, grid: Floats, folds: Folds) -> tuple[Path, Floats]:
         """The whole samples' path, and each fold's held-out mean squared errors (B, K, L)."""
-        errors = np.zeros((samples.count, folds.max() + 1, grid.shape[1]))
-        options = samples.rng, self, samples.standardize, samples.intercept
-        for number in range(errors.shape[1]):
-            sizes = (folds == number).sum(axis=1)
-            for size in np.unique(sizes[sizes > 0]):
-                alike = np.flatnonzero(sizes == size)
-                rows = np.argsort(folds[alike] != number, axis=1, kind="stable")
-                held, kept = (alike[:, None], rows[:, :size]), (alike[:, None], rows[:, size:])
-                rest = Samples(samples.x[kept], samples.y[kept], *options)
-                rest.reweigh(samples.loadings[alike])
-                x = samples.x[held] - rest.moments.x_mean[:, None]
-                y = samples.y[held] - rest.moments.y_mean[:, None]
-                misses = y[:, :, None] - x @ self.path(rest, grid[alike], None).coef.mT
-                errors[alike, number] = (misses**2).mean(axis=1)
-        return self.path(samples, grid, None), errors
+        errors_in = _errors_of_sums if folds.summed and not self.needs_rows else _errors_of_rows
+        own, numbers = samples.for_estimator(self), range(folds.sizes.shape[1])
+        errors = [errors_in(own, grid, folds, number) for number in numbers]
+        return self.path(samples, grid, None), np.stack(errors, axis=1)
 
     def _no_lambda(self) -> InputError:
         return InputError(f"the estimator '{self.name}' has no λ")
@@ -111,6 +103,10 @@ class Samples:
     holds them centred. An instance serves one call of `fit`, in one thread.
     """
 
+    x: Floats
+    y: Floats
+    groups: np.ndarray | None
+
     def __init__(
         self,
         x: ArrayLike,
@@ -121,22 +117,45 @@ class Samples:
         intercept: bool = True,
         groups: ArrayLike | None = None,
     ) -> None:
-        self.x: Floats = np.require(x, np.float64, PLAIN)
-        self.y: Floats = np.require(y, np.float64, PLAIN)
-        if self.x.ndim != 3 or self.y.shape != self.x.shape[:2] or 0 in self.x.shape:
+        x, y = np.require(x, np.float64, PLAIN), np.require(y, np.float64, PLAIN)
+        if x.ndim != 3 or y.shape != x.shape[:2] or 0 in x.shape:
             raise InputError(
                 "x needs the shape (samples, rows, attributes) and y (samples, rows), none of "
-                f"them 0 (got {self.x.shape} and {self.y.shape})"
+                f"them 0 (got {x.shape} and {y.shape})"
             )
-        self.count, self.n, self.p = self.x.shape
-        self.groups = None if groups is None else np.asarray(groups)
+        self._start(moments(x, y, bool(intercept)), rng, estimator, standardize, intercept)
+        self.x, self.y, self.groups = x, y, None if groups is None else np.asarray(groups)
         if self.groups is not None and self.groups.shape != (self.n,):
             raise InputError(
                 f"groups needs one entry for each of {self.n} rows (got {self.groups.shape})"
             )
+
+    @classmethod
+    def of_sums(
+        cls,
+        folds: Folds,
+        rng: np.random.Generator,
+        estimator: Estimator,
+        standardize: bool,
+        intercept: bool,
+    ) -> Samples:
+        """Samples that consist of these summed folds, for a procedure that needs no rows."""
+        samples = cls.__new__(cls)
+        samples._start(summed_moments(folds, intercept), rng, estimator, standardize, intercept)
+        return samples
+
+    def _start(
+        self,
+        data: SampleMoments,
+        rng: np.random.Generator,
+        estimator: Estimator,
+        standardize: bool,
+        intercept: bool,
+    ) -> None:
+        self.moments, self.x, self.y, self.groups = data, data.x, data.y, None
+        (self.count, _, self.p), self.n = data.x.shape, data.n
         self.rng, self.estimator = rng, estimator
         self.standardize, self.intercept = bool(standardize), bool(intercept)
-        self.moments: SampleMoments = moments(self.x, self.y, self.intercept)
         self.loadings: Floats = np.ones((self.count, self.p))
         self._latest: Path | None = None
         self._max_size = self.p
@@ -182,15 +201,23 @@ class Samples:
         turns = np.tile(np.arange(group.max() + 1) % count, (self.count, 1))
         return np.take(self.rng.permuted(turns, axis=1), group, axis=1)
 
-    def held_out_errors(self, grid: ArrayLike, folds: Ints) -> Floats:
-        """(B, K, L): the mean squared error in each fold of a fit to the other folds."""
-        return self.cross_validate(grid, folds)[1]
+    def split(self, count: int) -> Folds:
+        """The samples in `count` shuffled folds, or in those that they were drawn in."""
+        return self.moments.folds or self.in_folds(self.folds(count))
 
-    def cross_validate(self, grid: ArrayLike, folds: Ints) -> tuple[Path, Floats]:
-        """The whole samples' path, and the `held_out_errors`."""
-        folds = np.require(folds, np.int64, PLAIN)
+    def in_folds(self, folds: ArrayLike) -> Folds:
+        """The samples in the folds that `folds` (B, n) gives their rows."""
+        folds, data = np.asarray(folds, np.int64), self.moments
         if folds.shape != self.y.shape or folds.min() < 0 or not np.ptp(folds, axis=1).all():
             raise InputError(f"folds needs the shape {self.y.shape} and 2 or more folds, from 0")
+        return Folds.of_rows(data.x, data.y, data.mean, folds)
+
+    def held_out_errors(self, grid: ArrayLike, folds: Ints) -> Floats:
+        """(B, K, L): the mean squared error in each fold of a fit to the other folds."""
+        return self.cross_validate(grid, self.in_folds(folds))[1]
+
+    def cross_validate(self, grid: ArrayLike, folds: Folds) -> tuple[Path, Floats]:
+        """The whole samples' path, and the `held_out_errors`."""
         path, errors = self.estimator.cross_validate(self, self._as_grid(grid), folds)
         self._converged &= path.converged.all(axis=1)
         self._latest, self._max_size = path, self.p
@@ -204,9 +231,11 @@ class Samples:
 
     @contextmanager
     def subset(self, positions: Ints) -> Iterator[Samples]:
-        """Some of the samples, as a batch of their own. Its unconverged fits count here too."""
-        options = self.rng, self.estimator, self.standardize, self.intercept, self.groups
-        some = Samples(self.x[positions], self.y[positions], *options)
+        """The samples at rising positions, as a batch. Its unconverged fits count here too."""
+        some, data = Samples.__new__(Samples), self.moments.take(positions)
+        some._start(data, self.rng, self.estimator, self.standardize, self.intercept)
+        rows = slice(None) if data is self.moments else positions
+        some.x, some.y, some.groups = self.x[rows], self.y[rows], self.groups
         some.loadings = self.loadings[positions]
         yield some
         self._converged[positions] &= some._converged
@@ -247,3 +276,33 @@ class Samples:
 
 def _usable(values: Floats) -> bool:
     return bool(values.min() >= 0 and values.max() < np.inf)
+
+
+def _errors_of_rows(samples: Samples, grid: Floats, folds: Folds, number: int) -> Floats:
+    errors, sizes = np.zeros(grid.shape), folds.sizes[:, number]
+    options = samples.rng, samples.estimator, samples.standardize, samples.intercept
+    for size in np.unique(sizes[sizes > 0]):
+        alike = np.flatnonzero(sizes == size)
+        rows = np.argsort(folds.numbers[alike] != number, axis=1, kind="stable")
+        held, kept = (alike[:, None], rows[:, :size]), (alike[:, None], rows[:, size:])
+        rest = Samples(samples.x[kept], samples.y[kept], *options)
+        rest.reweigh(samples.loadings[alike])
+        x = samples.x[held] - rest.moments.x_mean[:, None]
+        y = samples.y[held] - rest.moments.y_mean[:, None]
+        errors[alike] = np.mean((y[:, :, None] - x @ rest.path(grid[alike]).coef.mT) ** 2, axis=1)
+    return errors
+
+
+def _errors_of_sums(samples: Samples, grid: Floats, folds: Folds, number: int) -> Floats:
+    """The mean of (y − x'β − a)², expanded."""
+    options = samples.rng, samples.estimator, samples.standardize, samples.intercept
+    held = folds.only(np.array([number]))
+    rest = Samples.of_sums(folds.only(np.delete(np.arange(folds.sizes.shape[1]), number)), *options)
+    rest.reweigh(samples.loadings)
+    coef, means = rest.path(grid).coef, held.means()[:, :, None]
+    weights = np.concatenate([-coef, np.ones((*grid.shape, 1))], axis=2)  # of x and y in an error
+    a = np.vecdot(weights, (rest.moments.mean - folds.origin)[:, None])
+    squares = np.vecdot(coef @ held.gram(), coef) - means[:, SQUARES, :, -1]
+    squares += 2 * np.vecdot(weights, means[:, PRODUCTS])
+    errors = squares + a * (a - 2 * np.vecdot(weights, means[:, VALUES]))
+    return np.maximum(errors, 0.0) * (held.sizes > 0)

@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from strategiclasso.estimation._solver.active_set import DEPENDENT
 from strategiclasso.estimation.estimator import Samples
+from strategiclasso.estimation.moments import DEPENDENT
 from strategiclasso.runtime.arrays import Bools, Floats, Ints
 
 PERFECT = 1e-12
@@ -112,9 +112,12 @@ def _keeps_effects_out(samples: Samples, lam: Floats, error: Floats) -> Bools:
 
 def _rank(samples: Samples, b: int) -> int:
     """The most coefficients that a fit to sample b can have."""
-    variance = samples.moments.x_variance[b]
-    z = samples.moments.x[b] / np.sqrt(np.where(variance > 0, variance, np.inf))
-    gram = z @ z.T if samples.p > samples.n else z.T @ z
+    data = samples.moments.take(np.array([b]))
+    sd = np.sqrt(np.where(data.x_variance[0] > 0, data.x_variance[0], np.inf))
+    if samples.p > samples.n:
+        gram = (z := data.x[0] / sd) @ z.T
+    else:
+        gram = data.gram()[0] / sd / sd[:, None]
     return int(np.linalg.matrix_rank(gram, rtol=DEPENDENT, hermitian=True))
 
 

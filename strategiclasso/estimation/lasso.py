@@ -16,7 +16,8 @@ from strategiclasso.estimation._solver.batch import (
 )
 from strategiclasso.estimation.estimator import Estimator, Samples
 from strategiclasso.estimation.fits import Fits, Path
-from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.estimation.folds import Folds
+from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.options import NonNegative, Whole
 
@@ -27,6 +28,7 @@ class Lasso(Estimator):
     kind: ClassVar[str] = "lasso"
     default_policy: ClassVar[str | None] = "paper"
     selects: ClassVar[bool] = True
+    needs_rows: ClassVar[bool] = False
     refit: ClassVar[bool] = False
 
     @property
@@ -48,12 +50,12 @@ class Lasso(Estimator):
         # A later stage's model can be smaller than the first's, so no size ends its path.
         return self._solve(samples, grid, None if self.stages.most > 1 else max_size, None)[0]
 
-    def cross_validate(self, samples: Samples, grid: Floats, folds: Ints) -> tuple[Path, Floats]:
+    def cross_validate(self, samples: Samples, grid: Floats, folds: Folds) -> tuple[Path, Floats]:
         """Fit the folds and the whole sample from one Gram matrix."""
         return self._solve(samples, grid, None, folds)
 
     def _solve(
-        self, samples: Samples, grid: Floats, max_size: int | None, folds: Ints | None
+        self, samples: Samples, grid: Floats, max_size: int | None, folds: Folds | None
     ) -> tuple[Path, Floats]:
         return lasso_paths(
             samples.moments,
@@ -156,6 +158,7 @@ class LeastSquares(Estimator):
     """
 
     kind: ClassVar[str] = "ols"
+    needs_rows: ClassVar[bool] = False
 
     def require(self, n: int, p: int, intercept: bool) -> None:
         """There is a row for every coefficient."""

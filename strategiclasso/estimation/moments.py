@@ -1,14 +1,17 @@
 """A batch of samples, centred, with the moments that every estimator starts from."""
 
-from dataclasses import dataclass
-from typing import Final
+from dataclasses import dataclass, replace
+from typing import Final, Self
 
 import numpy as np
 
-from strategiclasso.runtime.arrays import Floats
-from strategiclasso.runtime.compiled import compiled, inner
+from strategiclasso.estimation.folds import PRODUCTS, SQUARES, VALUES, Folds
+from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.runtime.compiled import compiled
 from strategiclasso.runtime.errors import InputError
 
+DEPENDENT = 1e-12
+"""A column is a combination of others when they leave less than this share of its variance."""
 PLAIN: Final = ("C", "ALIGNED", "WRITEABLE", "ENSUREARRAY")
 """For `np.require`. numba would compile everything again for any other kind of array."""
 _ROUNDING = 4 * np.finfo(np.float64).eps
@@ -19,44 +22,101 @@ _ROUNDING = 4 * np.finfo(np.float64).eps
 class SampleMoments:
     """Without an intercept nothing is centred: means are 0 and variances are mean squares."""
 
+    n: int
     x: Floats
-    """(B, n, p), centred. Constant columns are exactly zero."""
+    """(B, n, p), centred. Constant columns are exactly zero. (B, 0, p) if `folds` are given."""
     y: Floats
     """(B, n), centred."""
-    x_mean: Floats
-    """(B, p)."""
-    y_mean: Floats
-    """(B,)."""
-    x_variance: Floats
-    """(B, p), with divisor n."""
-    y_variance: Floats
-    """(B,)."""
-    covariance: Floats
-    """(B, p): of each column with y."""
+    mean: Floats
+    """(B, p + 1), of x and y."""
+    central: Floats
+    """(B, 3, p + 1): the means of v, v² and v y, for the centred columns v of (x, y)."""
+    folds: Folds | None = None
+    """The sums that stand for the rows, if these are not known."""
+
+    @property
+    def x_mean(self) -> Floats:
+        """(B, p)."""
+        return self.mean[:, :-1]
+
+    @property
+    def y_mean(self) -> Floats:
+        """(B,)."""
+        return self.mean[:, -1]
+
+    @property
+    def x_variance(self) -> Floats:
+        """(B, p), with divisor n."""
+        return self.central[:, SQUARES, :-1]
+
+    @property
+    def y_variance(self) -> Floats:
+        """(B,)."""
+        return self.central[:, SQUARES, -1]
+
+    @property
+    def covariance(self) -> Floats:
+        """(B, p): of each column with y."""
+        return self.central[:, PRODUCTS, :-1]
+
+    def gram(self) -> Floats:
+        """(B, p, p): the columns' covariance matrices."""
+        if self.folds is None:
+            return self.x.mT @ self.x / self.n
+        shift, varies = (
+            (self.mean - self.folds.origin)[:, :-1, None],
+            self.x_variance[..., None] > 0,
+        )
+        return (self.folds.gram() - shift * shift.mT) * (varies & varies.mT)
 
     def intercepts(self, coef: Floats) -> Floats:
         """The intercepts (B, L) that go with coefficients (B, L, p)."""
         return self.y_mean[:, None] - (coef @ self.x_mean[:, :, None])[:, :, 0]
 
+    def take(self, samples: Ints) -> Self:
+        """The samples at these rising positions."""
+        if len(samples) == len(self.mean):
+            return self
+        each = {name: getattr(self, name)[samples] for name in ("x", "y", "mean", "central")}
+        return replace(self, **each, folds=self.folds and self.folds.take(samples))
+
 
 def moments(x: Floats, y: Floats, intercept: bool) -> SampleMoments:
     """Centre C-ordered x (B, n, p) and y (B, n) if there is an intercept, and take moments."""
     batch, n, p = x.shape
-    x_mean, y_mean = np.zeros((batch, p)), np.zeros((batch, 1))
+    mean, central = np.zeros((batch, p + 1)), np.zeros((batch, 3, p + 1))
     if intercept:
-        x, y = _centred(x, x_mean), _centred(y.reshape(batch, n, 1), y_mean).reshape(batch, n)
-    x_variance, covariance = np.zeros((batch, p)), np.zeros((batch, p))
-    y_variance = np.zeros(batch)
-    if not _second_moments(x, y, x_variance, y_variance, covariance):
+        x, y = _centred(x, mean[:, :p]), _centred(y[:, :, None], mean[:, p:])[:, :, 0]
+    _second_moments(x, y, central)
+    return SampleMoments(n, x, y, mean, _finite(central))
+
+
+def summed_moments(folds: Folds, intercept: bool) -> SampleMoments:
+    """The moments of samples that consist of these summed folds."""
+    means = _finite(folds.means())
+    shift = means[:, VALUES] * intercept
+    central = np.zeros_like(means)
+    central[:, SQUARES] = means[:, SQUARES] - shift**2
+    central[:, PRODUCTS] = means[:, PRODUCTS] - shift * shift[:, -1:]
+    varies = central[:, SQUARES] > DEPENDENT * means[:, SQUARES]  # the rest is rounding error
+    central[:, SQUARES] *= varies
+    central[:, PRODUCTS] *= varies & varies[:, -1:]
+    x, n = np.empty((len(means), 0, means.shape[2] - 1)), int(folds.sizes[0].sum())
+    return SampleMoments(n, x, np.empty(x.shape[:2]), folds.origin + shift, central, folds)
+
+
+def _finite(means: Floats) -> Floats:
+    if not means[:, SQUARES].sum() < np.inf:
         raise InputError(
             "the sample holds a value that is missing, infinite or too large to square"
         )
-    return SampleMoments(x, y, x_mean, y_mean[:, 0], x_variance, y_variance, covariance)
+    return means
 
 
 def _centred(x: Floats, mean: Floats) -> Floats:
-    out = np.empty_like(x)
-    _centre(x, out, mean, np.empty(x.shape[2]))
+    out, found = np.empty(x.shape), np.zeros(mean.shape)
+    _centre(x, out, found, np.empty(x.shape[2]))
+    mean[:] = found
     return out
 
 
@@ -80,34 +140,23 @@ def _centre(x: Floats, out: Floats, mean: Floats, squares: Floats) -> None:
                 out[b, i, j] = (x[b, i, j] - mean[b, j]) * squares[j]
 
 
-@inner
-def add_products(x: Floats, y: Floats, scale: float, squares: Floats, products: Floats) -> float:
-    """Add scale × Σ x² and scale × Σ xy to each column's entry, and return scale × Σ y²."""
-    n, p = x.shape
-    for i in range(0, n - 3, 4):
-        y0, y1, y2, y3 = y[i], y[i + 1], y[i + 2], y[i + 3]
-        for j in range(p):
-            x0, x1, x2, x3 = x[i, j], x[i + 1, j], x[i + 2, j], x[i + 3, j]
-            squares[j] += scale * (x0 * x0 + x1 * x1 + x2 * x2 + x3 * x3)
-            products[j] += scale * (x0 * y0 + x1 * y1 + x2 * y2 + x3 * y3)
-    for i in range(n - n % 4, n):
-        for j in range(p):
-            squares[j] += scale * x[i, j] * x[i, j]
-            products[j] += scale * x[i, j] * y[i]
-    total = 0.0
-    for i in range(n):
-        total += y[i] * y[i]
-    return scale * total
-
-
 @compiled
-def _second_moments(
-    x: Floats, y: Floats, x_variance: Floats, y_variance: Floats, covariance: Floats
-) -> bool:
-    total = 0.0
-    for b in range(len(x)):
-        y_variance[b] = add_products(x[b], y[b], 1 / x.shape[1], x_variance[b], covariance[b])
-        total += y_variance[b]
-        for j in range(x.shape[2]):
-            total += x_variance[b, j]
-    return total < np.inf
+def _second_moments(x: Floats, y: Floats, central: Floats) -> None:
+    batch, n, p = x.shape
+    for b in range(batch):
+        squares, products = central[b, SQUARES], central[b, PRODUCTS]
+        for i in range(0, n - 3, 4):
+            y0, y1, y2, y3 = y[b, i], y[b, i + 1], y[b, i + 2], y[b, i + 3]
+            squares[p] += y0 * y0 + y1 * y1 + y2 * y2 + y3 * y3
+            for j in range(p):
+                x0, x1, x2, x3 = x[b, i, j], x[b, i + 1, j], x[b, i + 2, j], x[b, i + 3, j]
+                squares[j] += x0 * x0 + x1 * x1 + x2 * x2 + x3 * x3
+                products[j] += x0 * y0 + x1 * y1 + x2 * y2 + x3 * y3
+        for i in range(n - n % 4, n):
+            squares[p] += y[b, i] * y[b, i]
+            for j in range(p):
+                squares[j] += x[b, i, j] * x[b, i, j]
+                products[j] += x[b, i, j] * y[b, i]
+        products[p] = squares[p]
+        for j in range(p + 1):
+            squares[j], products[j] = squares[j] / n, products[j] / n

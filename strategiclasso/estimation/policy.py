@@ -25,6 +25,8 @@ class Policy(Kind):
     role: ClassVar[str] = "policy"
     lasso_only: ClassVar[bool] = False
     """True where the rule is about the Lasso's λ, and means nothing for ridge."""
+    needs_rows: ClassVar[bool] = True
+    """False if the sums of products of each fold are all that a built-in rule uses."""
     least_n: ClassVar[int] = 1
     least_p: ClassVar[int] = 1
 
@@ -39,6 +41,11 @@ class Policy(Kind):
     def suits(cls, estimator: Estimator) -> bool:
         """Whether its reasoning holds for this estimator's λ."""
         return (estimator.selects or not cls.lasso_only) and cls.kind not in estimator.unsuited
+
+    @property
+    def fold_count(self) -> int | None:
+        """The number of folds into which it splits a sample, if it does."""
+        return None
 
     @abstractmethod
     def choose(self, samples: Samples) -> float | Floats:

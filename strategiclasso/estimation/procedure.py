@@ -9,6 +9,7 @@ from pydantic import BeforeValidator
 
 from strategiclasso.estimation.estimator import Estimator, Samples
 from strategiclasso.estimation.fits import Fits, Path
+from strategiclasso.estimation.folds import Folds
 from strategiclasso.estimation.policy import Policy
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.errors import InputError
@@ -71,6 +72,12 @@ class Procedure:
         """As its estimator."""
         return self.estimator.is_affine
 
+    @property
+    def needs_rows(self) -> bool:
+        """Whether it may use more of a sample than each fold's sums of products."""
+        parts = self.estimator, self.policy
+        return any(part.needs_rows or not part.built_in for part in parts if part is not None)
+
     def require(self, n: int, p: int) -> None:
         """Raise an `InputError` that names the limit if samples of this size cannot be fitted."""
         self.estimator.require(n, p, self.intercept)
@@ -91,7 +98,14 @@ class Procedure:
         self, x: Floats, y: Floats, rng: np.random.Generator, groups: ArrayLike | None = None
     ) -> Fits:
         """Fit x (B, n, p) to y (B, n). Rows that share one of `groups` (n,) share a fold."""
-        samples = self.samples(x, y, rng, groups)
+        return self._fit(self.samples(x, y, rng, groups))
+
+    def fit_sums(self, folds: Folds, rng: np.random.Generator) -> Fits:
+        """Fit samples that are known only by their folds' sums, unless it `needs_rows`."""
+        options = self.estimator, self.standardize, self.intercept
+        return self._fit(Samples.of_sums(folds, rng, *options))
+
+    def _fit(self, samples: Samples) -> Fits:
         self.require(samples.n, samples.p)
         if self.policy is None:
             return self.estimator.fit(samples)

@@ -4,9 +4,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from strategiclasso.estimation._solver.active_set import DEPENDENT
 from strategiclasso.estimation.estimator import Estimator, Samples
 from strategiclasso.estimation.fits import Fits, Path
+from strategiclasso.estimation.moments import DEPENDENT
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.errors import InputError
 
@@ -16,6 +16,7 @@ class Ridge(Estimator):
 
     kind: ClassVar[str] = "ridge"
     default_policy: ClassVar[str | None] = "cv"
+    needs_rows: ClassVar[bool] = False
 
     def lambda_max(self, samples: Samples) -> Floats:
         """100 times the columns' total variance, which shrinks every direction by over 99%."""
@@ -29,8 +30,8 @@ class Ridge(Estimator):
         """Decompose the smaller of z'z and zz'. At λ = 0 this is the shortest least squares."""
         data, scale, n = samples.moments, _scale(samples), samples.n
         z = data.x / scale[:, None, :]
-        wide = samples.p > n
-        values, vectors = np.linalg.eigh((z @ z.mT if wide else z.mT @ z) / n)
+        wide = samples.p > n and data.folds is None
+        values, vectors = np.linalg.eigh(z @ z.mT / n if wide else _gram(samples))
         target = data.y / n if wide else data.covariance / scale
         rotated = target[:, None, :] @ vectors
         values = values[:, None, :]
@@ -50,7 +51,7 @@ class Ridge(Estimator):
         data, scale, n = samples.moments, _scale(samples), samples.n
         z = data.x / scale[:, None, :]
         wide = samples.p > n and bool((lam > 1e-10 * self.lambda_max(samples)).all())
-        system = (z @ z.mT if wide else z.mT @ z) / n
+        system = z @ z.mT / n if wide else _gram(samples)
         diagonal = np.einsum("bjj->bj", system)
         diagonal += np.maximum(lam[:, None], DEPENDENT * diagonal)
         size = np.sqrt(diagonal)
@@ -65,3 +66,8 @@ def _scale(samples: Samples) -> Floats:
     if not samples.loadings.all():
         raise InputError("the estimator 'ridge' needs loadings above 0")
     return samples.scale * np.sqrt(samples.loadings)
+
+
+def _gram(samples: Samples) -> Floats:
+    scale = _scale(samples)[:, None]
+    return samples.moments.gram() / scale / scale.mT

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from strategiclasso.estimation import Fits, Fitter
+from strategiclasso.estimation import Fits, Fitter, Procedure
+from strategiclasso.game.summed_samples import SummedSamples
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.parallel import checkpoint
 from strategiclasso.runtime.seeds import Seed, stream
@@ -15,6 +16,7 @@ from strategiclasso.world.tails import Oversampling, Tail
 
 _BATCH_NUMBERS = 1 << 19  # numbers in the samples that are drawn and fitted in one call
 _BATCH_SAMPLES = 1024
+_ROWS_OF_SUMS = 80  # a summed sample takes about as much memory as one of so many rows
 
 
 class Batch(NamedTuple):
@@ -133,9 +135,10 @@ class Experiment:
         """One sample for each coefficient vector: x (B, n, p) as reported, and y (B, n)."""
         return self._drawn(rng, coefficients, [None] * len(self._tails))[:2]
 
-    def _beliefs(self, prior: Prior, count: int, seed: Seed) -> Iterator[Floats]:
+    def _beliefs(self, prior: Prior, count: int, seed: Seed, rows: int = 0) -> Iterator[Floats]:
+        """In batches that suit samples as large as so many rows; by default, n."""
         beliefs = stream(*seed, "beliefs")
-        size = int(np.clip(_BATCH_NUMBERS // (self.n * self.world.p), 1, _BATCH_SAMPLES))
+        size = int(np.clip(_BATCH_NUMBERS // ((rows or self.n) * self.world.p), 1, _BATCH_SAMPLES))
         for start in range(0, count, size):
             checkpoint()
             yield prior.coefficients(self.world, beliefs, min(size, count - start))
@@ -161,6 +164,20 @@ class Experiment:
 
     def fits(self, prior: Prior, count: int, seed: Seed) -> Iterator[Batch]:
         """Batches of fits to weighted samples, `count` fits in all."""
-        folds, persons = stream(*seed, "procedure"), self.world.persons(self.n)
+        folds, fitter = stream(*seed, "procedure"), self.fitter
+        if isinstance(fitter, Procedure) and (summed := self.summed):
+            data = stream(*seed, "samples")
+            for coefficients in self._beliefs(prior, count, seed, _ROWS_OF_SUMS):
+                fits = fitter.fit_sums(summed.draw(data, coefficients), folds)
+                yield Batch(coefficients, fits, np.ones(len(coefficients)))
+            return
+        persons = self.world.persons(self.n)
         for coefficients, x, y, weights in self.weighted_samples(prior, count, seed):
-            yield Batch(coefficients, self.fitter.fit(x, y, folds, persons), weights)
+            yield Batch(coefficients, fitter.fit(x, y, folds, persons), weights)
+
+    @property
+    def summed(self) -> SummedSamples | None:
+        """How `fits` draws samples without their rows, where it can."""
+        if self._fed or not isinstance(self.fitter, Procedure):
+            return None
+        return SummedSamples.where_possible(self.world, self.n, self.fitter)

@@ -73,7 +73,7 @@ class _Quadratic:
     def validated_lambda(self, rho: Floats, folds: int) -> Floats:
         """The λ of least held-out error plus Var(v) s², along the path at this ρ."""
         samples, grid = self.samples, self.samples.grid(_LAMBDAS, _DEPTH)
-        path, errors = self.net(rho).cross_validate(samples, grid, samples.folds(folds))
+        path, errors = self.net(rho).cross_validate(samples, grid, samples.split(folds))
         after_lying = errors.mean(axis=1) + self.variance * self.shift(path.coef) ** 2
         return grid[np.arange(samples.count), after_lying.argmin(axis=1)]
 

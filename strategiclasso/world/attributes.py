@@ -98,13 +98,17 @@ class Normal(Attributes):
     """ρ: attributes j and m have the correlation ρ^|j − m|."""
 
     def draw(self, rng: np.random.Generator, shape: tuple[int, ...], p: int) -> Floats:
-        x = variates.normal(rng, (*shape, p))
-        if self.toeplitz:
-            _chain(x.reshape(-1, p), self.toeplitz)
-        if self.sd != 1:
-            x *= self.sd
+        x = self.deviations(variates.normal(rng, (*shape, p)))
         if self.mean != 0:
             x += self.mean
+        return x
+
+    def deviations(self, x: Floats) -> Floats:
+        """Turn rows of independent standard normals, in place, into deviations from the mean."""
+        if self.toeplitz:
+            _chain(x.reshape(-1, x.shape[-1]), self.toeplitz)
+        if self.sd != 1:
+            x *= self.sd
         return x
 
     def moments(self, p: int) -> tuple[Floats, Floats]:

@@ -40,15 +40,26 @@ class Noise(Kind):
         return None
 
 
-class NormalNoise(Noise):
+class ConditionallyNormal(Noise):
+    """Noise that is normal, given the attributes."""
+
+    @abstractmethod
+    def sds(self, first: Floats) -> Floats | float:
+        """Each row's standard deviation."""
+
+    def draw(self, rng: np.random.Generator, first: Floats) -> Floats:
+        return self.sds(first) * variates.normal(rng, first.shape)
+
+
+class NormalNoise(ConditionallyNormal):
     """Normal noise."""
 
     kind: ClassVar[str] = "normal"
     sd: NonNegative = 1.0
     """The standard deviation."""
 
-    def draw(self, rng: np.random.Generator, first: Floats) -> Floats:
-        return self.sd * variates.normal(rng, first.shape)
+    def sds(self, first: Floats) -> float:
+        return self.sd
 
 
 class StudentNoise(Noise):
@@ -95,7 +106,7 @@ class Discrete(Noise):
         return float(self._chances[self._chances > 0].min())
 
 
-class Heteroskedastic(Noise):
+class Heteroskedastic(ConditionallyNormal):
     """Normal noise whose variance grows with the square of the first attribute."""
 
     kind: ClassVar[str] = "heteroskedastic"
@@ -104,9 +115,8 @@ class Heteroskedastic(Noise):
     strength: NonNegative = 1.0
     """The variance is proportional to 1 + strength × (standardised x1)²."""
 
-    def draw(self, rng: np.random.Generator, first: Floats) -> Floats:
-        spread = np.sqrt((1 + self.strength * first**2) / (1 + self.strength))
-        return self.sd * spread * variates.normal(rng, first.shape)
+    def sds(self, first: Floats) -> Floats:
+        return self.sd * np.sqrt((1 + self.strength * first**2) / (1 + self.strength))
 
 
 class Skewed(Noise):

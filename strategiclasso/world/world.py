@@ -210,8 +210,11 @@ class World:
 
     def draw_noise(self, rng: np.random.Generator, rows: Rows) -> Floats:
         """Fresh noise for the rows' outcomes."""
-        first = (rows.x[..., 0] - self.sample_moments[0][0]) / self.scale[0]
-        return rows.spread * self._noise(rng, first)
+        return rows.spread * self._noise(rng, self.first_attribute(rows))
+
+    def first_attribute(self, rows: Rows) -> Floats:
+        """The rows' first attribute, standardised. Noise may depend on it."""
+        return (rows.x[..., 0] - self.sample_moments[0][0]) / self.scale[0]
 
     def observe(self, rows: Rows, coefficients: Floats, noise: Floats) -> Floats:
         """The rows' outcomes under this noise."""

@@ -7,11 +7,10 @@ from numba import uint64
 
 from strategiclasso.estimation._solver.cholesky import append, backward, forward, remove
 from strategiclasso.estimation._solver.gram import Gram, best, fetch, padded
+from strategiclasso.estimation.moments import DEPENDENT
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.compiled import inner
 
-DEPENDENT = 1e-12
-"""A column is a combination of others when they leave less than this share of its variance."""
 ROUNDING = 1e-12
 """A column's covariance with the residual is trusted to this share of sd(column) × sd(y)."""
 _TIE = 1e-10

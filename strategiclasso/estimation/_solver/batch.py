@@ -9,16 +9,17 @@ from strategiclasso.estimation._solver.fold import (
     TESTED,
     Data,
     Fold,
+    HeldOut,
     Settings,
     add_errors,
-    hold_out,
     remainder,
 )
-from strategiclasso.estimation._solver.gram import Gram, clear, complete, empty_gram
+from strategiclasso.estimation._solver.gram import Gram, add_up, clear, complete, empty_gram
 from strategiclasso.estimation._solver.path import TOLERANCE, LassoSolution, solve_path
 from strategiclasso.estimation.fits import Path
+from strategiclasso.estimation.folds import PRODUCTS, SQUARES, Folds
 from strategiclasso.estimation.moments import SampleMoments
-from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.compiled import compiled, inner
 
 STEPS = 1000
@@ -49,44 +50,49 @@ def lasso_paths(
     stages: Stages = ONE_STAGE,
     ridge: Floats | None = None,
     max_size: int | None = None,
-    folds: Ints | None = None,
+    folds: Folds | None = None,
 ) -> tuple[Path, Floats]:
     """Each sample's path along its grid (B, L), and its K folds' held-out mean squared errors.
 
     Column j's penalty is λ × loadings[b, j], times its standard deviation if `standardize`.
     `ridge` (B, p) adds Σ ridge_j β_j² / 2 to the objective.
-    `folds` (B, n) numbers each row's fold from 0; the errors have shape (B, K, L).
+    The errors have shape (B, K, L), where K is 0 without `folds`.
     """
-    (batch, n, p), length = data.x.shape, grid.shape[1]
-    if folds is None:
-        folds, count, largest = np.empty((batch, 0), np.int64), 0, 0
-    else:
-        count = int(folds.max()) + 1
-        largest = int(np.bincount((folds + count * np.arange(batch)[:, None]).ravel()).max())
+    (batch, _, p), n, length = data.x.shape, data.n, grid.shape[1]
+    means = data.folds.means() if data.folds else data.central
     variance, covariance, slack, scale = np.empty((4, p))
     weights = np.empty((1 + length * (stages.most > 1), p))
-    held_out = np.empty((largest, p)), np.empty(largest)
     testing = np.empty((p, TESTED)), np.empty((p, length)), np.empty((TESTED, length))
     mse, df = np.empty((2, batch, length))
     out = LassoSolution(np.empty((batch, length, p)), mse, df, np.ones((batch, length), np.bool_))
-    errors = np.zeros((batch, count, length))
+    errors = np.zeros((batch, folds.sizes.shape[1] if folds else 0, length))
     limit = p if max_size is None else max_size
     ridges = np.zeros((batch, p)) + (0.0 if ridge is None else ridge)
     _solve_batch(
-        Data(data.x, data.y, data.x_variance, data.y_variance, data.covariance, loadings, ridges),
+        Data(n, data.x, means, data.y_variance.copy(), loadings, ridges),
         grid,
-        folds,
+        _held_out(folds or data.folds, batch, p),
         Settings(intercept, standardize, refit, *stages, limit, STEPS),
         empty_gram(p),
         empty_active_set(n if ridge is None else p, p),
-        Fold(*held_out, *testing, variance, covariance, slack, scale, weights),
+        Fold(*testing, variance, covariance, slack, scale, weights),
         out,
         errors,
     )
+    if folds:
+        errors = np.maximum(errors, 0.0) / np.maximum(folds.sizes, 1)[:, :, None]
     if ridge is not None:
         mse -= np.minimum(np.vecdot(out.coef**2, ridges[:, None]), mse)
     intercepts = data.intercepts(out.coef) if intercept else np.zeros((batch, length))
     return Path(grid, out.coef, intercepts, mse, df, out.converged), errors
+
+
+def _held_out(folds: Folds | None, batch: int, p: int) -> HeldOut:
+    if folds:
+        return HeldOut(folds.sizes, folds.sums, folds.x, folds.y, folds.grams, folds.picks)
+    zeros, rows = np.zeros((batch, 1), np.int64), np.empty((batch, 1, 0, p))
+    sums, y, grams = np.zeros((batch, 1, 3, p + 1)), np.empty((batch, 1, 0)), np.empty((1, 0, p))
+    return HeldOut(zeros, sums, rows, y, grams, zeros)
 
 
 @inner
@@ -95,8 +101,8 @@ def _mostly_needed(data: Data, b: int, lam: float, settings: Settings) -> bool:
     _, n, p = data.x.shape
     candidates = 0
     for j in range(p):
-        scale = np.sqrt(data.x_variance[b, j]) if settings.standardize else 1.0
-        candidates += abs(data.covariance[b, j]) >= lam * scale * data.loadings[b, j]
+        scale = np.sqrt(data.means[b, SQUARES, j]) if settings.standardize else 1.0
+        candidates += abs(data.means[b, PRODUCTS, j]) >= lam * scale * data.loadings[b, j]
     return min(candidates, 2 * n, 2 * settings.max_size) > 0.7 * p
 
 
@@ -124,7 +130,7 @@ def _reweigh(fold: Fold, grid: Floats, coef: Floats, settings: Settings, stage: 
 def _solve_batch(
     data: Data,
     grid: Floats,
-    folds: Ints,
+    folds: HeldOut,
     settings: Settings,
     space: Gram,
     state: ActiveSet,
@@ -132,19 +138,33 @@ def _solve_batch(
     out: LassoSolution,
     errors: Floats,
 ) -> None:
-    _, _, mean, _, whole, part, chosen, columns, arguments = space
+    _, _, _, _, mean, _, whole, part, chosen, columns, arguments = space
     for b in range(len(grid)):
         clear(whole)
-        if _mostly_needed(data, b, grid[b, -1], settings):
+        if folds.grams.shape[1]:
+            add_up(whole, folds.grams, folds.picks[b])
+        elif _mostly_needed(data, b, grid[b, -1], settings):
             complete(whole, data.x[b], arguments)
         path = LassoSolution(out.coef[b], out.mse[b], out.df[b], out.converged[b])
         # The last turn holds nothing out, and leaves the whole sample's path in place.
         for number in range(errors.shape[1] + 1):
             clear(part)
-            held = hold_out(data.x[b], data.y[b], folds[b], number, fold)
-            y_mean, y_variance = remainder(data, b, fold, held, settings, mean)
-            x, ridge = data.x[b], data.ridge[b]
-            gram = Gram(x, fold.x[:held], mean, ridge, whole, part, chosen, columns, arguments)
+            at = number if number < errors.shape[1] else 0
+            held, sums = folds.sizes[b, at] * (number < errors.shape[1]), folds.sums[b, at]
+            y_mean, y_variance = remainder(data, b, sums, held, fold, settings, mean)
+            gram = Gram(
+                data.x[b],
+                folds.x[b, at, :held],
+                folds.grams[folds.picks[b, at], : len(mean) if held else 0],
+                1 / (data.n - held),
+                mean,
+                data.ridge[b],
+                whole,
+                part,
+                chosen,
+                columns,
+                arguments,
+            )
             tolerance = TOLERANCE * data.y_variance[b] / 2
             problem = LassoProblem(
                 fold.variance, fold.covariance, fold.slack, y_variance, tolerance, settings.steps
@@ -157,4 +177,4 @@ def _solve_batch(
                     gram, problem, weights, grid[b], settings.refit, settings.max_size, state, path
                 )
             if held:
-                add_errors(fold, held, gram, y_mean, path.coef, errors[b, number])
+                add_errors(fold, folds.y[b, at], sums, held, gram, y_mean, path.coef, errors[b, at])

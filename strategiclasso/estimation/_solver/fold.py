@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numba import uint64
 
-from strategiclasso.estimation._solver.active_set import DEPENDENT, ROUNDING
+from strategiclasso.estimation._solver.active_set import ROUNDING
 from strategiclasso.estimation._solver.blas import multiply
 from strategiclasso.estimation._solver.gram import Gram
-from strategiclasso.estimation.moments import add_products
+from strategiclasso.estimation.folds import PRODUCTS, SQUARES, VALUES
+from strategiclasso.estimation.moments import DEPENDENT
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.compiled import inner
 
@@ -31,22 +32,31 @@ class Settings(NamedTuple):
 
 
 class Data(NamedTuple):
-    """A batch's `SampleMoments`, its loadings, and the ridge weights in the columns' own units."""
+    """A batch of samples, its loadings, and the ridge weights in the columns' own units."""
 
+    n: int
     x: Floats
-    y: Floats
-    x_variance: Floats
+    means: Floats
+    """(B, 3, p + 1), from the same origin as `x` and the folds."""
     y_variance: Floats
-    covariance: Floats
     loadings: Floats
     ridge: Floats
 
 
-class Fold(NamedTuple):
-    """Space for one fold: held-out rows and their predictions, then the other rows' moments."""
+class HeldOut(NamedTuple):
+    """The arrays of `Folds`."""
 
+    sizes: Ints
+    sums: Floats
     x: Floats
     y: Floats
+    grams: Floats
+    picks: Ints
+
+
+class Fold(NamedTuple):
+    """Space for one fold: its predictions, then the other rows' moments."""
+
     columns: Floats
     coef: Floats
     predictions: Floats
@@ -59,76 +69,82 @@ class Fold(NamedTuple):
 
 
 @inner
-def hold_out(x: Floats, y: Floats, folds: Ints, number: int, fold: Fold) -> int:
-    """Copy one fold's rows, and count them."""
-    held = 0
-    for i in range(len(folds)):
-        if folds[i] == number:
-            for j in range(x.shape[1]):
-                fold.x[held, j] = x[i, j]
-            fold.y[held] = y[i]
-            held += 1
-    return held
-
-
-@inner
 def remainder(
-    data: Data, b: int, fold: Fold, held: int, settings: Settings, mean: Floats
+    data: Data, b: int, sums: Floats, held: int, fold: Fold, settings: Settings, mean: Floats
 ) -> tuple[float, float]:
     """Fill in the moments of the rows that are not held out; return y's mean and variance."""
-    _, n, p = data.x.shape
-    share, variance, covariance = 1 / (n - held), fold.variance, fold.covariance
-    y_mean = 0.0
-    for j in range(p):
-        mean[j] = 0.0
-        variance[j] = data.x_variance[b, j] * (n * share)
-        covariance[j] = data.covariance[b, j] * (n * share)
-    for i in range(held if settings.intercept else 0):
-        y_mean -= share * fold.y[i]
-        for j in range(p):
-            mean[j] -= share * fold.x[i, j]
-    y_variance = data.y_variance[b] * (n * share) - y_mean * y_mean
-    y_variance += add_products(fold.x[:held], fold.y[:held], -share, variance, covariance)
+    means, p = data.means[b], len(mean)
+    whole, part = data.n / (data.n - held), 1 / (data.n - held) if held else 0.0
+    y_mean = (whole * means[VALUES, p] - part * sums[VALUES, p]) * settings.intercept
+    y_variance = whole * means[SQUARES, p] - part * sums[SQUARES, p] - y_mean * y_mean
     # What is constant without these rows leaves only rounding error after the subtraction.
-    y_varies = y_variance > DEPENDENT * data.y_variance[b]
+    y_varies = y_variance > DEPENDENT * means[SQUARES, p]
     for j in range(p):
-        variance[j] -= mean[j] * mean[j]
-        varies = y_varies & (variance[j] > DEPENDENT * data.x_variance[b, j])
-        covariance[j] = covariance[j] - mean[j] * y_mean if varies else 0.0
-        rounding = ROUNDING * np.sqrt(data.x_variance[b, j]) * np.sqrt(data.y_variance[b])
+        mean[j] = (whole * means[VALUES, j] - part * sums[VALUES, j]) * settings.intercept
+        variance = whole * means[SQUARES, j] - part * sums[SQUARES, j] - mean[j] * mean[j]
+        covariance = whole * means[PRODUCTS, j] - part * sums[PRODUCTS, j] - mean[j] * y_mean
+        varies = y_varies & (variance > DEPENDENT * means[SQUARES, j])
+        fold.variance[j], fold.covariance[j] = variance, covariance if varies else 0.0
+        rounding = ROUNDING * np.sqrt(means[SQUARES, j]) * np.sqrt(means[SQUARES, p])
         fold.slack[j] = rounding if varies else np.inf
-        fold.scale[j] = np.sqrt(variance[j]) if settings.standardize & varies else 1.0
+        fold.scale[j] = np.sqrt(variance) if settings.standardize & varies else 1.0
         fold.weights[0, j] = data.loadings[b, j] * fold.scale[j]
     return y_mean, y_variance
 
 
 @inner
 def add_errors(
-    fold: Fold, held: int, gram: Gram, y_mean: float, coef: Floats, errors: Floats
+    fold: Fold,
+    y: Floats,
+    sums: Floats,
+    held: int,
+    gram: Gram,
+    y_mean: float,
+    coef: Floats,
+    errors: Floats,
 ) -> None:
-    """Add each model's mean squared error on the held-out rows to `errors`."""
+    """Add each model's squared errors on the held-out rows to `errors`.
+
+    With x and y measured from the other rows' means, that is ‖xβ − y‖² or, from the fold's Gram
+    matrix, β'(x'xβ − 2x'y) + y'y. The product with β is the same step in both.
+    """
     # Only attributes with a row of the Gram matrix can have been in a model.
-    used, chosen, predictions = 0, gram.chosen[0], fold.predictions
-    for j in range(len(chosen)):
+    used, chosen, predictions, mean = 0, gram.chosen[0], fold.predictions, gram.mean
+    p, summed = len(mean), len(gram.held_out_gram) > 0
+    for j in range(p):
         chosen[used] = j
         used += gram.fold.slot[j] >= 0
     for c in range(used):
-        j = chosen[c]
         for at in range(len(coef)):
-            fold.coef[c, at] = coef[at, j]
-    for start in range(0, held, TESTED):
-        rows = min(TESTED, held - start)
-        x, y = fold.x[start:], fold.y[start:]
-        for c in range(used):
-            j = uint64(chosen[c])
-            for i in range(rows):
-                fold.columns[c, i] = x[i, j] - gram.mean[j]
+            fold.coef[c, at] = coef[at, uint64(chosen[c])]
+    y_sum = sums[VALUES, p] - held * y_mean
+    for at in range(len(coef) if summed else 0):
+        errors[at] = sums[SQUARES, p] - y_mean * (sums[VALUES, p] + y_sum)
+    count = used if summed else held
+    for start in range(0, count, TESTED):
+        rows = min(TESTED, count - start)
         for i in range(rows):
+            if summed:
+                m = chosen[start + i]
+                row, centre, total = gram.held_out_gram[m], mean[m], sums[VALUES, m]
+                target = 2 * (sums[PRODUCTS, m] - y_mean * total - centre * y_sum)
+                total -= held * centre
+            else:
+                row, centre, total, target = (
+                    gram.held_out[start + i],
+                    0.0,
+                    1.0,
+                    y[start + i] - y_mean,
+                )
+            for c in range(used):
+                j = uint64(chosen[c])
+                fold.columns[c, i] = row[j] - total * mean[j] - centre * sums[VALUES, j]
             for at in range(len(coef)):
-                predictions[i, at] = y_mean - y[i]
+                predictions[i, at] = -target
         for first in range(0, used, 128):
             columns, part = fold.columns[first:], fold.coef[first : min(first + 128, used)]
             multiply(columns, part, predictions[:rows], True, False, gram.arguments)
         for i in range(rows):
+            factors = fold.coef[start + i] if summed else predictions[i]
             for at in range(len(coef)):
-                errors[at] += predictions[i, at] ** 2 * (1 / held)
+                errors[at] += predictions[i, at] * factors[at]

@@ -32,6 +32,10 @@ class Gram(NamedTuple):
 
     x: Floats
     held_out: Floats
+    held_out_gram: Floats
+    """x'x of the held-out rows, in place of them; or empty."""
+    share: float
+    """One over the number of rows that remain."""
     mean: Floats
     """Of the rows that remain."""
     ridge: Floats
@@ -105,9 +109,23 @@ def complete(rows: GramRows, x: Floats, arguments: Arguments) -> None:
 
 
 @inner
+def add_up(rows: GramRows, grams: Floats, picks: Ints) -> None:
+    """Compute all of x'x as the sum of its folds'."""
+    p = grams.shape[2]
+    for j in range(p):
+        for m in range(p):
+            rows.values[j, m] = 0.0
+        for pick in picks:
+            for m in range(p):
+                rows.values[j, m] += grams[pick, j, m]
+    for j in range(p + 1):
+        rows.slot[j] = j
+
+
+@inner
 def fetch(gram: Gram, score: Floats) -> None:
     """Compute a block of the fold's missing rows, for the attributes with the highest scores."""
-    x, held_out, mean, ridge, whole, fold, chosen, columns, arguments = gram
+    x, held_out, held_out_gram, share, mean, ridge, whole, fold, chosen, columns, arguments = gram
     limit = min(_BLOCK * (1 + fold.slot[-1] // (4 * _BLOCK)), columns.shape[1])
     count = best(score, -1.0, fold.slot, limit, chosen[0])
     missing = False
@@ -117,13 +135,14 @@ def fetch(gram: Gram, score: Floats) -> None:
         more = best(score, -1.0, whole.slot, limit, chosen[1])
         _extend(whole, x, chosen[1], more, columns, arguments)
     _extend(fold, held_out, chosen[0], count, columns, arguments)
-    share, rows = 1 / (len(x) - len(held_out)), fold.values
+    rows = fold.values
     for c in range(count):
         j = chosen[0, c]
         row, total, centre = fold.slot[j], whole.slot[j], mean[j]
+        for m in range(0 if len(held_out) else len(mean)):
+            rows[row, m] = held_out_gram[j, m] if len(held_out_gram) else 0.0
         for m in range(len(mean)):
-            part = rows[row, m] if len(held_out) else 0.0
-            rows[row, m] = (whole.values[total, m] - part) * share - centre * mean[m]
+            rows[row, m] = (whole.values[total, m] - rows[row, m]) * share - centre * mean[m]
         rows[row, j] += ridge[j]
 
 
@@ -132,8 +151,9 @@ def empty_gram(p: int) -> Gram:
     whole, fold = (GramRows(padded(p, p), np.empty(p + 1, np.int64)) for _ in range(2))
     nothing, chosen = np.empty((0, p)), np.empty((2, p), np.int64)
     columns = np.empty((_CHUNK, 5 * _BLOCK))
+    mean, ridge = np.empty((2, p))
     return Gram(
-        nothing, nothing, np.empty(p), np.empty(p), whole, fold, chosen, columns, argument_space()
+        nothing, nothing, nothing, 0.0, mean, ridge, whole, fold, chosen, columns, argument_space()
     )
 
 

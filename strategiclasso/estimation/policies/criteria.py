@@ -35,6 +35,7 @@ class Paper(Policy):
     """
 
     kind: ClassVar[str] = "paper"
+    needs_rows: ClassVar[bool] = False
     unit_free: ClassVar[bool] = False
     lasso_only: ClassVar[bool] = True
     least_n: ClassVar[int] = 2
@@ -67,6 +68,7 @@ class Criterion(Policy):
     """
 
     least_n: ClassVar[int] = 3
+    needs_rows: ClassVar[bool] = False
 
     count: Annotated[Whole, Field(ge=2, le=1000)] = 100
     """The number of values of λ in the grid, before it goes on."""

@@ -13,6 +13,7 @@ class Fixed(Policy):
     """The same λ for every sample."""
 
     kind: ClassVar[str] = "fixed"
+    needs_rows: ClassVar[bool] = False
     unit_free: ClassVar[bool] = False
 
     value: NonNegative
@@ -27,6 +28,7 @@ class Rate(Policy):
     """λ = c √(ln p / n), the rate of the Lasso's theory."""
 
     kind: ClassVar[str] = "rate"
+    needs_rows: ClassVar[bool] = False
     unit_free: ClassVar[bool] = False
     lasso_only: ClassVar[bool] = True
     least_p: ClassVar[int] = 2
@@ -43,6 +45,7 @@ class Fraction(Policy):
     """A fraction of λ_max, the least λ that selects nothing."""
 
     kind: ClassVar[str] = "fraction"
+    needs_rows: ClassVar[bool] = False
     lasso_only: ClassVar[bool] = True
 
     value: Share

@@ -67,6 +67,7 @@ class Scaled(Policy):
     """
 
     kind: ClassVar[str] = "scaled"
+    needs_rows: ClassVar[bool] = False
     lasso_only: ClassVar[bool] = True
     least_n: ClassVar[int] = 2
     least_p: ClassVar[int] = 2

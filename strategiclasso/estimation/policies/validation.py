@@ -26,11 +26,13 @@ def validation_curve(
     The folds are shuffled `repeats` times. The curve's margin is so many `standard_errors`. With
     `go_on`, the grid goes on while the error falls.
     """
-    shuffles = [samples.folds(folds) for _ in range(repeats)]
-    weights = np.hstack([_sizes(each) for each in shuffles])[:, None] / (repeats * samples.n)
+    shuffles = [samples.split(folds) for _ in range(repeats)]
+    weights = np.hstack([each.sizes for each in shuffles])[:, None] / (repeats * samples.n)
 
     def evaluate(some: Samples, rows: Ints, grid: Floats) -> Curve:
-        paths, each = zip(*(some.cross_validate(grid, at[rows]) for at in shuffles), strict=True)
+        paths, each = zip(
+            *(some.cross_validate(grid, at.take(rows)) for at in shuffles), strict=True
+        )
         errors = np.hstack(each) if repeats > 1 else each[0]
         mean, margin = weights[rows] @ errors, np.zeros(grid.shape)
         if standard_errors:
@@ -41,12 +43,6 @@ def validation_curve(
     return search(samples, evaluate, grid, go_on=go_on)
 
 
-def _sizes(folds: Ints) -> Ints:
-    """(B, K): the rows in each fold."""
-    batch, count = len(folds), folds.max() + 1
-    return np.bincount((folds + count * np.arange(batch)[:, None]).ravel()).reshape(batch, count)
-
-
 class CrossValidation(Policy):
     """The λ with the least cross-validated squared error.
 
@@ -55,6 +51,7 @@ class CrossValidation(Policy):
 
     kind: ClassVar[str] = "cv"
     least_n: ClassVar[int] = 3
+    needs_rows: ClassVar[bool] = False
     standard_errors: ClassVar[float] = 0.0
 
     folds: Annotated[Whole, Field(ge=2, le=1000)] = 10
@@ -64,6 +61,10 @@ class CrossValidation(Policy):
     depth: Annotated[float, Field(gt=0, lt=1)] | None = None
     """The least λ tried, over λ_max. By default the grid reaches 0.01 (1e-6 / p for ridge), and
     goes on while the error falls."""
+
+    @property
+    def fold_count(self) -> int:
+        return self.folds
 
     def choose(self, samples: Samples) -> Floats:
         """The largest λ whose error is within `standard_errors` of the least."""
