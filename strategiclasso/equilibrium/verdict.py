@@ -22,10 +22,10 @@ from strategiclasso.equilibrium.validity import (
 )
 from strategiclasso.game.game import Game, Group
 from strategiclasso.game.tolerance import Tolerance, is_estimated, threshold_of
-from strategiclasso.response.blocks import blocks_for, is_quadratic, simulate
+from strategiclasso.response.blocks import blocks_for, is_quadratic, memory_for, simulate
 from strategiclasso.response.estimate import RISK
 from strategiclasso.response.expected_loss import ExpectedLoss, pool
-from strategiclasso.runtime import progress
+from strategiclasso.runtime import parallel, progress
 from strategiclasso.runtime.decisions import decision
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.seeds import Seed
@@ -39,6 +39,7 @@ _FEWEST_BLOCKS = 2 * BATCHES
 _IN_REACH = 1.25  # times the threshold: an upper bound that more fits may bring below it
 _RISK_ON_THE_LOSS = 0.2  # the share of the risk, where the tolerance is a share of the loss
 _EARLY_RISK = 0.1 * RISK
+_MOST_IN_PARALLEL = 1200  # attributes: each worker of a bracket holds several p × p matrices
 _A_FRESH_LOOK = 16  # times the fits: an interval a quarter as wide
 
 
@@ -116,7 +117,8 @@ def assess(
     """One group's finding, and the bracket behind it, from blocks of fits under its prior."""
     loss_risk = risk * _RISK_ON_THE_LOSS
     regret_risk = risk - loss_risk if is_estimated(game.tolerance) else risk
-    evidence = bracket(blocks, game, group, regret_risk, seed)
+    with parallel.workers(1 if game.world.p > _MOST_IN_PARALLEL else None):
+        evidence = bracket(blocks, game, group, regret_risk, seed)
     fits = sum(block.count for block in blocks)
     certifiable = fits >= FITS_TO_CERTIFY
     found = read_bracket(evidence, game, certifiable=certifiable, loss_risk=loss_risk)
@@ -202,18 +204,20 @@ def _fits_needed(found: GroupVerdict, evidence: Bracket, game: Game) -> int | No
 
 
 def judgements(
-    game: Game, *, budget: int, fits: int | None = None, in_step: bool = False
+    game: Game, *, budget: int, fits: int | None = None, in_step: bool = False, hasty: bool = False
 ) -> Iterator[tuple[GameVerdict, list[Bracket]]]:
     """The verdict and each group's bracket after every look. A caller may stop at any of them.
 
     Only undecided groups get more fits, unless `in_step`, which keeps games with one seed paired.
+    There is an early look only if `hasty`.
     """
     check_fits(budget if fits is None else fits)
     looks = _looks(game, budget) if fits is None else [fits]
-    early = _early_look(game, looks[0]) if fits is None and not in_step else []
+    early = _early_look(game, looks[0]) if fits is None and hasty else []
     risks = [_EARLY_RISK] * len(early) + [(RISK - _EARLY_RISK * len(early)) / len(looks)] * len(
         looks
     )
+    progress.needs_memory(memory_for(game.experiment, looks[0]), "Fewer --jobs need less.")
     looks = early + looks
     beliefs = [(g.prior, is_quadratic(game.experiment, g.wants)) for g in game.groups]
     shares = [beliefs.index(each) for each in beliefs]  # groups with equal priors share their fits
@@ -262,9 +266,11 @@ def judgements(
             return
 
 
-def judge(game: Game, *, budget: int, fits: int | None = None) -> tuple[GameVerdict, list[Bracket]]:
+def judge(
+    game: Game, *, budget: int, fits: int | None = None, hasty: bool = True
+) -> tuple[GameVerdict, list[Bracket]]:
     """The verdict, and each group's bracket. `fits` runs exactly that many under each prior."""
-    for look in judgements(game, budget=budget, fits=fits):
+    for look in judgements(game, budget=budget, fits=fits, hasty=hasty):
         if look[0].verdict != "undecided":
             break
     return look

@@ -10,11 +10,14 @@ from sklearn.frozen import FrozenEstimator
 from strategiclasso.estimation.affine import affine_map
 from strategiclasso.estimation.estimator import Estimator, Outcome, Samples
 from strategiclasso.estimation.fits import Fits, ModelFits
+from strategiclasso.estimation.lasso_cv import on_our_solver
 from strategiclasso.estimation.predictors import Predictor, is_classifier
 from strategiclasso.estimation.supervision import seeded_clone, supervised, used_all_iterations
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.errors import InputError, is_interrupt, nearest
 from strategiclasso.runtime.seeds import stream
+
+_AGREEMENT = 0.1
 
 
 class External(Estimator):
@@ -32,6 +35,8 @@ class External(Estimator):
     """Whether its predictions are affine in the attributes. None until `tried_on` has seen."""
     positive: bool = False
     """Whether it refuses outcomes below 0, as a model of their logarithm does."""
+    own_solver: bool = False
+    """Whether its `LassoCV` is fitted by this package's solver."""
 
     @classmethod
     def wrapping(cls, regressor: Any) -> Self:
@@ -85,7 +90,7 @@ class External(Estimator):
     def fitted(self, x: Floats, y: Floats, rng: np.random.Generator) -> tuple[Predictor, bool]:
         """A fitted clone, and whether it converged."""
         model = seeded_clone(self.regressor, rng)
-        predictor = self.predictor(model)
+        predictor = self.predictor(on_our_solver(model) if self.own_solver else model)
         try:
             with supervised(rng) as supervision:
                 predictor.fit(x.copy(), y.copy())
@@ -138,4 +143,17 @@ class External(Estimator):
             affine = np.isfinite(affine_map(self.fitted(x, curved, rng)[0], x, rng)).all()
         may_need_positive = not affine and self.outcome(y) == "number" and y.min() >= 0
         positive = may_need_positive and self.learns and not self.takes(x, y - y.mean())
-        return self.model_copy(update={"affine": bool(affine), "positive": bool(positive)})
+        tried = self.model_copy(update={"affine": bool(affine), "positive": bool(positive)})
+        return tried._with_own_solver(x, y)
+
+    def _with_own_solver(self, x: Floats, y: Floats) -> Self:
+        """The estimator on this package's solver, if both converge to the same fit here."""
+        if on_our_solver(self.regressor) is self.regressor:
+            return self
+        quick = self.model_copy(update={"own_solver": True})
+        theirs, converged = self.fitted(x, y, stream(0, "trial"))
+        if not (converged and quick.takes(x, y)):
+            return self
+        apart = quick.fitted(x, y, stream(0, "trial"))[0](x) - theirs(x)
+        estimation_error = np.mean((y - theirs(x)) ** 2) / len(y)  # of a single coefficient
+        return quick if np.mean(apart**2) <= _AGREEMENT * estimation_error else self

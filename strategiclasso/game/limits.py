@@ -82,6 +82,11 @@ class Limits:
         limited = np.isfinite(self.lower) | np.isfinite(self.upper) | (self.direction != 0)
         return bool(np.any(self.movable & limited))
 
+    @cached_property
+    def withholding(self) -> tuple[Menu, ...]:
+        """For each movable attribute, a menu that holds its default alone."""
+        return tuple(Menu(f.columns, self.default[None, f.columns]) for f in self.movable_fields)
+
     @property
     def movable_fields(self) -> list[Attribute]:
         """The attributes that are not locked."""

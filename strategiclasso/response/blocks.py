@@ -4,7 +4,7 @@ This is the one place that chooses the form of an expected loss.
 """
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from strategiclasso.estimation import Fits
 from strategiclasso.game.costs import Cost
@@ -22,6 +22,7 @@ from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.seeds import Seed
 from strategiclasso.world import Prior
 
+_COPIES_OF_A_SAMPLE = 2.5  # as drawn, centred, and in folds
 _FITS_A_PRODUCT = 512  # fits gathered for one matrix product
 
 
@@ -70,10 +71,29 @@ def split(count: int, parts: int) -> list[int]:
     return [count // parts + (part < count % parts) for part in range(parts)]
 
 
+def _counted(batches: Iterable[Batch], advance: progress.Advance) -> Iterator[Batch]:
+    for batch in batches:
+        advance(len(batch.weights))
+        yield batch
+
+
 def _block(
-    experiment: Experiment, prior: Prior, motive: Motive, task: tuple[int, Seed]
+    experiment: Experiment,
+    prior: Prior,
+    motive: Motive,
+    advance: progress.Advance | None,
+    task: tuple[int, Seed],
 ) -> ExpectedLoss:
-    return expected_loss_of(experiment, experiment.fits(prior, *task), motive, task[1])
+    batches = experiment.fits(prior, *task)
+    batches = _counted(batches, advance) if advance else batches
+    return expected_loss_of(experiment, batches, motive, task[1])
+
+
+def memory_for(experiment: Experiment, fits: int) -> float:
+    """Roughly the bytes that so many fits take: the workers' samples, the blocks and a bracket."""
+    p = experiment.world.p
+    samples = 0 if experiment.summed else _COPIES_OF_A_SAMPLE * experiment.n * p
+    return 8 * (parallel.width() * samples + 2 * p * min(fits, blocks_for(p) * p) + 14 * p**2)
 
 
 def simulate(
@@ -92,9 +112,11 @@ def simulate(
     They serve users with this motive. Those for one built-in motive serve all the others.
     """
     tasks = [(size, (*seed, block)) for block, size in enumerate(split(count, blocks))]
-    work = functools.partial(_block, experiment, prior, motive)
+    here = not (experiment.holds_gil or parallel.is_remote())  # so each batch can be counted
+    work = functools.partial(_block, experiment, prior, motive, advance if here else None)
     simulated = []
     for block, fresh in enumerate(parallel.distribute(work, tasks, processes=experiment.holds_gil)):
-        advance(fresh.count)
+        if not here:
+            advance(fresh.count)
         simulated.append(pool([*onto[block : block + 1], fresh]))
     return simulated

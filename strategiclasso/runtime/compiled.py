@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 import numba
-from numba.core import event
+from numba.core import codegen, compiler, event
 from numba.extending import register_jitable
 
 from strategiclasso.runtime import progress
@@ -14,6 +14,7 @@ from strategiclasso.runtime.fingerprint import compiled_fingerprint
 # Sums may be reordered, so that they vectorise; infinities and NaN keep their meaning.
 _SETTINGS: dict[str, Any] = {
     "nogil": True,
+    "no_cfunc_wrapper": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
 }
@@ -55,10 +56,29 @@ def compiled[Function: Callable[..., Any]](function: Function) -> Function:
         function.__qualname__ = name
 
 
+class _OnlyLinked(codegen.JITCodeLibrary):
+    """Code that is optimised as part of its caller, and not before.
+
+    numba would optimise it again at every level of nested calls. Should it rename the method below,
+    compiling only takes longer.
+    """
+
+    def _optimize_final_module(self) -> None:
+        """Not yet."""
+
+
+class _InnerCompiler(compiler.Compiler):
+    def compile_extra(self, func: Callable[..., Any]) -> Any:
+        self.state.library = _OnlyLinked(self.state.targetctx.codegen(), func.__qualname__)
+        return super().compile_extra(func)
+
+
 def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile as part of the caller, without reference counts, which slow tight loops by a third.
 
     The function can therefore allocate nothing. It is inlined, so passing it many arrays is free.
     """
-    inlined = register_jitable(_nrt=False, forceinline=True, no_cfunc_wrapper=True, **_SETTINGS)
+    inlined = register_jitable(
+        _nrt=False, forceinline=True, pipeline_class=_InnerCompiler, **_SETTINGS
+    )
     return cast(Function, inlined(function))

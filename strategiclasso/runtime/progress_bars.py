@@ -47,22 +47,16 @@ class TerminalProgress(progress.Display):
             yield lambda steps: bars.advance(bar, steps)
 
     def _lines(self, label: str, total: int) -> progress.Advance:
-        """As in the bar, the pace counts from the first step: workers start and compile before."""
         self.note(f"{label} ...")
-        started = said = progress.clock()
-        done = first = 0
+        pace, said = progress.Pace(total), progress.clock()
 
         def advance(steps: int) -> None:
-            nonlocal done, first, started, said
-            now, done = progress.clock(), done + steps
-            if not first:
-                first, started = done, now
-            if now - said > _QUIET_SECONDS and 0 < done < total:
-                said, line = now, f"{label}: {done:,} of {total:,}"
-                if now - started > _QUIET_SECONDS and done > first:
-                    line += (
-                        f", about {(now - started) * (total - done) / (done - first):,.0f} s left"
-                    )
+            nonlocal said
+            step, now = pace.advance(steps), progress.clock()
+            if now - said > _QUIET_SECONDS and 0 < pace.done < total:
+                said, line = now, f"{label}: {pace.done:,} of {total:,}"
+                if step:
+                    line += f", about {progress.in_words(step * (total - pace.done))} left"
                 self.note(line)
 
         return advance

@@ -11,6 +11,7 @@ import numpy as np
 from strategiclasso.equilibrium.verdict import FEWEST_FITS
 from strategiclasso.game.game import Game
 from strategiclasso.game.lies import Lie
+from strategiclasso.runtime import progress
 from strategiclasso.runtime.errors import InputError, nearest
 from strategiclasso.runtime.options import explained, under
 from strategiclasso.scenario.events import Invasion, SampleChange
@@ -20,7 +21,8 @@ from strategiclasso.scenario.statistician import StatisticianOptions
 from strategiclasso.scenario.world import check_size
 
 MOST_USER_CELLS = 200_000_000
-"""Users × attributes. Each cell takes 16 bytes."""
+"""Users × attributes."""
+_BYTES_A_USER, _BYTES_A_CELL = 500, 24
 MOST_RECORDS = 2_000_000
 """Rows of the rounds table, and of the trace."""
 
@@ -51,6 +53,8 @@ class Schedule:
         """Each group's rows in the population."""
         self.users: int = ends[-1]
         self._check_users()
+        users_bytes = self.users * (_BYTES_A_USER + _BYTES_A_CELL * self.world.p)
+        progress.needs_memory(users_bytes, "Fewer users need less.")
         self.traced = self._traced()
         self._check_events()
         self._stages: list[Stage] = []

@@ -61,14 +61,19 @@ def _refits(
     )
     size = max(1, _NUMBERS_AT_ONCE // max(n, rank * p))
 
+    # Outcomes y enter as y'readings: the outcomes of the new rows, and then the level.
+    level = constant / (constant @ constant)
+    slopes = (z - np.outer(level, constant @ z)) @ (vectors * (np.sqrt(rank) / roots / n))
+    readings = np.column_stack([slopes, level])
+    by_person = np.column_stack([np.bincount(persons, errors * each) for each in readings.T])
+    if_all_negative = (fitted - errors) @ readings
+
     def some(start: int) -> Floats:
-        shape = min(size, REFITS - start), persons.max() + 1
-        signs = stream(0, "wild bootstrap", start).integers(2, size=shape, dtype=np.int8)
-        y = fitted + errors * (2 * signs - 1).take(persons, axis=1)
-        level = y @ constant / (constant @ constant)
-        outcomes = (y - level[:, None] * constant) @ z / n @ vectors * (np.sqrt(rank) / roots)
-        x = np.broadcast_to(rows, (len(y), rank, p))
-        return np.column_stack([procedure.path(x, outcomes, [lam]).coef[:, 0], level])
+        shape = min(size, REFITS - start), len(by_person)
+        positive = stream(0, "wild bootstrap", start).integers(2, size=shape, dtype=bool)
+        read = if_all_negative + 2 * (positive.astype(float) @ by_person)
+        x = np.broadcast_to(rows, (len(read), rank, p))
+        return np.column_stack([procedure.path(x, read[:, :-1], [lam]).coef[:, 0], read[:, -1]])
 
     return np.concatenate(list(parallel.locally(some, range(0, REFITS, size))))
 

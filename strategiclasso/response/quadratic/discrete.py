@@ -2,10 +2,14 @@
 
 Few combinations are enumerated. Otherwise attributes are improved one at a time until none can be,
 which finds a good lie but proves nothing about the best one.
+
+A category's values are nearly all zeros, so a step reads only the columns that it can touch.
 """
 
+import functools
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,119 +33,135 @@ def enumerable(menus: Sequence[Menu], *, or_truth: bool) -> bool:
     return math.prod(len(menu.values) + or_truth for menu in menus) <= MOST_ENUMERATED
 
 
+class _Menus(NamedTuple):
+    table: Ints
+    """A row a menu: its first column, its width, its listed options, and the first one's number."""
+    starts: Ints
+    """For each option of all menus, where its entries start; and last, their number."""
+    places: Ints
+    values: Floats
+    """The columns and values of the options' non-zero entries."""
+    columns: Floats
+
+
+class _Step(NamedTuple):
+    touched: Ints
+    """The columns that a step may change: those that `_open` lists, then the option's own."""
+    new: Floats
+    """The move in each of them."""
+
+
 @inner
-def _propose(
-    table: Ints, values: Floats, menu: int, option: int, x: Floats, columns: Floats, out: Floats
-) -> None:
-    """Write the move of one option into `out`.
+def _open(menus: _Menus, menu: int, x: Floats, move: Floats, step: _Step) -> int:
+    """List the menu's columns in which the truth, the report or the default is not zero."""
+    count, first = 0, menus.table[menu, 0]
+    for j in range(first, first + menus.table[menu, 1]):
+        step.touched[count] = j
+        count += (x[j] != 0) | (move[j] != 0) | (menus.columns[_DEFAULT, j] != 0)
+    return count
+
+
+@inner
+def _propose(menus: _Menus, menu: int, option: int, x: Floats, count: int, step: _Step) -> int:
+    """Write one option's move, and return the number of columns that it touches.
 
     The option after the listed ones is the truth, and so is one that goes against a direction.
     """
-    first, width, listed, offset = table[menu, 0], table[menu, 1], table[menu, 2], table[menu, 3]
-    for j in range(first, first + width):
-        value = values[offset + option * width + j - first] if option < listed else x[j]
-        allowed = columns[_DIRECTION, j] * (value - x[j]) >= 0
-        out[j] = (value - x[j]) / columns[_SCALE, j] if allowed else 0.0
-
-
-@inner
-def _jumps(first: int, stop: int, move: Floats, x: Floats, columns: Floats) -> float:
-    changed = disclosed = False
-    for j in range(first, stop):
-        changed |= move[j] != 0.0
-        disclosed |= abs(move[j] - (columns[_DEFAULT, j] - x[j]) / columns[_SCALE, j]) > _SLACK
-    return jumps_at(changed, disclosed, columns[_FIXED, first], columns[_DISCLOSURE, first])
+    (table, starts, places, values, columns), (touched, new) = menus, step
+    listed, at = option < table[menu, 2], table[menu, 3] + option
+    for i in range(count):
+        new[i] = 0.0 if listed else x[touched[i]]
+    for entry in range(starts[at], starts[at + listed]):
+        i = 0
+        while i < count and touched[i] != places[entry]:
+            i += 1
+        touched[i], new[i], count = places[entry], values[entry], max(count, i + 1)
+    for i in range(count):
+        j = touched[i]
+        allowed = columns[_DIRECTION, j] * (new[i] - x[j]) >= 0
+        new[i] = (new[i] - x[j]) / columns[_SCALE, j] if allowed else 0.0
+    return count
 
 
 @inner
 def _saving(
-    first: int,
-    stop: int,
-    new: Floats,
-    user: tuple[Floats, Floats, Floats],
-    hessian: Floats,
-    columns: Floats,
+    count: int, step: _Step, user: tuple[Floats, Floats, Floats], hessian: Floats, columns: Floats
 ) -> float:
-    x, move, slope = user
-    saving = 0.0
-    for j in range(first, stop):
-        change = new[j] - move[j]
-        if change != 0.0:
-            bend = 0.0
-            for k in range(first, stop):
-                bend += hessian[j, k] * (new[k] - move[k])
-            saving -= change * (2 * slope[j] + bend)
-            saving -= columns[_ABSOLUTE, j] * (abs(new[j]) - abs(move[j]))
-    if columns[_FIXED, first] or columns[_DISCLOSURE, first]:
-        saving += _jumps(first, stop, move, x, columns) - _jumps(first, stop, new, x, columns)
-    return saving
+    (touched, new), (x, move, slope) = step, user
+    saving, changed, disclosed, was_changed, was_disclosed = 0.0, False, False, False, False
+    for i in range(count):
+        j, bend = touched[i], 0.0
+        if new[i] != move[j]:
+            for k in range(count):
+                bend += hessian[j, touched[k]] * (new[k] - move[touched[k]])
+        saving -= (new[i] - move[j]) * (2 * slope[j] + bend)
+        saving -= columns[_ABSOLUTE, j] * (abs(new[i]) - abs(move[j]))
+    fixed, disclosure = columns[_FIXED, touched[0]], columns[_DISCLOSURE, touched[0]]
+    for i in range(count if fixed or disclosure else 0):
+        j = touched[i]
+        hidden = (columns[_DEFAULT, j] - x[j]) / columns[_SCALE, j]
+        changed, was_changed = changed | (new[i] != 0), was_changed | (move[j] != 0)
+        disclosed |= abs(new[i] - hidden) > _SLACK
+        was_disclosed |= abs(move[j] - hidden) > _SLACK
+    paid = jumps_at(was_changed, was_disclosed, fixed, disclosure)
+    return saving + (paid - jumps_at(changed, disclosed, fixed, disclosure))
 
 
 @inner
-def _adopt(
-    first: int, stop: int, new: Floats, move: Floats, slope: Floats, hessian: Floats
-) -> None:
-    for j in range(first, stop):
-        change = new[j] - move[j]
-        if change != 0.0:
-            move[j] = new[j]
-            for k in range(len(slope)):
-                slope[k] += change * hessian[j, k]
+def _adopt(count: int, step: _Step, move: Floats, slope: Floats, hessian: Floats) -> None:
+    for i in range(count):
+        j = step.touched[i]
+        change, move[j] = step.new[i] - move[j], step.new[i]
+        for k in range(len(slope) if change else 0):
+            slope[k] += change * hessian[j, k]
 
 
 @compiled
 def _search(
-    menus: tuple[Ints, Floats, Floats],
-    users: tuple[Floats, Ints, Floats, Floats],
-    hessian: Floats,
+    menus: _Menus, users: tuple[Floats, Ints, Floats, Floats], hessian: Floats, step: _Step
 ) -> None:
-    table, values, columns = menus
     truths, options, moves, slopes = users
-    new = np.empty(len(hessian))
     for user in range(len(truths)):
         x, move, slope = truths[user], moves[user], slopes[user]
-        for _ in range(SWEEPS):
-            improved = False
-            for menu in range(len(table)):
-                first, stop = table[menu, 0], table[menu, 0] + table[menu, 1]
-                best, most = -1, 0.0
-                for option in range(options[user, menu]):
-                    _propose(table, values, menu, option, x, columns, new)
-                    saving = _saving(first, stop, new, (x, move, slope), hessian, columns)
-                    if saving > most:
-                        best, most = option, saving
-                if best >= 0:
-                    _propose(table, values, menu, best, x, columns, new)
-                    _adopt(first, stop, new, move, slope, hessian)
-                    improved = True
-            if not improved:
+        settled = 0  # the menus in a row that could not be improved, or just were
+        for visit in range(SWEEPS * len(menus.table)):
+            menu, best, most = visit % len(menus.table), -1, 0.0
+            opened = _open(menus, menu, x, move, step)
+            for option in range(options[user, menu]):
+                count = _propose(menus, menu, option, x, opened, step)
+                saving = _saving(count, step, (x, move, slope), hessian, menus.columns)
+                if saving > most:
+                    best, most = option, saving
+            if best >= 0:
+                _adopt(_propose(menus, menu, best, x, opened, step), step, move, slope, hessian)
+            settled = 1 if best >= 0 else settled + 1
+            if settled == len(menus.table):
                 break
 
 
 @compiled
 def _enumerate(
-    menus: tuple[Ints, Floats, Floats],
+    menus: _Menus,
     users: tuple[Floats, Ints, Floats, Floats],
     hessian: Floats,
+    step: _Step,
+    space: tuple[Floats, Ints, Ints],
 ) -> None:
     """Visit every combination in the order of a reflected Gray code: one change a visit."""
-    table, values, columns = menus
-    truths, options, moves, slopes = users
-    new, move = np.empty(len(hessian)), np.empty(len(hessian))
-    at, heading = np.empty(len(table), np.int64), np.empty(len(table), np.int64)
+    (truths, options, moves, slopes), (move, at, heading) = users, space
     for user in range(len(truths)):
         x, slope = truths[user], slopes[user]
         for j in range(len(move)):
             move[j] = moves[user, j]
-        at[:], heading[:] = 0, 1
+        for menu in range(len(at)):
+            at[menu], heading[menu] = 0, 1
         saved, most, menu, placed = 0.0, -np.inf, 0, 0
-        while menu < len(table):
-            first, stop = table[menu, 0], table[menu, 0] + table[menu, 1]
-            _propose(table, values, menu, at[menu], x, columns, new)
-            saved += _saving(first, stop, new, (x, move, slope), hessian, columns)
-            _adopt(first, stop, new, move, slope, hessian)
+        while menu < len(at):
+            count = _propose(menus, menu, at[menu], x, _open(menus, menu, x, move, step), step)
+            saved += _saving(count, step, (x, move, slope), hessian, menus.columns)
+            _adopt(count, step, move, slope, hessian)
             placed += 1
-            if placed < len(table):  # still setting every menu to its first option
+            if placed < len(at):  # still setting every menu to its first option
                 menu = placed
                 continue
             if saved > most:
@@ -149,11 +169,24 @@ def _enumerate(
                 for j in range(len(move)):
                     moves[user, j] = move[j]
             menu = 0
-            while menu < len(table) and not 0 <= at[menu] + heading[menu] < options[user, menu]:
+            while menu < len(at) and not 0 <= at[menu] + heading[menu] < options[user, menu]:
                 heading[menu] = -heading[menu]
                 menu += 1
-            if menu < len(table):
+            if menu < len(at):
                 at[menu] += heading[menu]
+
+
+@functools.lru_cache(maxsize=8)
+def _packed(menus: tuple[Menu, ...]) -> tuple[Ints, tuple[Ints, Ints, Ints, Floats]]:
+    """The menus' columns, and the fields of `_Menus` that list their options."""
+    columns = np.concatenate([np.arange(m.columns.start, m.columns.stop) for m in menus])
+    listed, widths = np.array([menu.values.shape for menu in menus], dtype=np.int64).T
+    firsts = np.cumsum(widths) - widths
+    table = np.column_stack([firsts, widths, listed, np.cumsum(listed) - listed])
+    starts = np.cumsum(np.concatenate([[0], *((menu.values != 0).sum(axis=1) for menu in menus)]))
+    places = [menu.values.nonzero()[1] + first for menu, first in zip(menus, firsts, strict=True)]
+    values = [menu.values[menu.values != 0] for menu in menus]
+    return columns, (table, starts, np.concatenate(places), np.concatenate(values))
 
 
 def choose(problem: Objective, menus: Sequence[Menu], start: Floats, *, or_truth: bool) -> Floats:
@@ -162,11 +195,8 @@ def choose(problem: Objective, menus: Sequence[Menu], start: Floats, *, or_truth
     With `or_truth`, an attribute within its bounds may also stay true. A user's own cost function
     is not consulted: `own_cost.choose` does that.
     """
-    columns = np.concatenate([np.arange(m.columns.start, m.columns.stop) for m in menus])
-    listed, widths = np.array([menu.values.shape for menu in menus], dtype=np.int64).T
-    firsts, sizes = np.cumsum(widths) - widths, listed * widths
-    table = np.column_stack([firsts, widths, listed, np.cumsum(sizes) - sizes])
-    values = np.concatenate([menu.values.ravel() for menu in menus])
+    columns, listing = _packed(tuple(menus))
+    firsts, _, listed, _ = listing[0].T
     limits, x = problem.limits, problem.x.take(columns, axis=1)
     inside = (x >= limits.lower[columns]) & (x <= limits.upper[columns])
     options = listed + (inside.take(firsts, axis=1) & or_truth)
@@ -174,10 +204,13 @@ def choose(problem: Objective, menus: Sequence[Menu], start: Floats, *, or_truth
     slope = problem.slope.take(columns, axis=1) + start @ hessian
     chosen = start.take(columns, axis=1)
     about = np.vstack([limits.world.scale, limits.direction, limits.default, problem.price_rows])
-    listing = enumerable(menus, or_truth=or_truth) and not problem.separable
-    (_enumerate if listing else _search)(
-        (table, values, about.take(columns, axis=1)), (x, options, chosen, slope), hessian[columns]
-    )
+    packed, users = _Menus(*listing, about.take(columns, axis=1)), (x, options, chosen, slope)
+    step = _Step(np.zeros(len(columns) + 1, np.int64), np.empty(len(columns) + 1))
+    if enumerable(menus, or_truth=or_truth) and len(menus) > 1 and not problem.separable:
+        space = np.empty(len(columns)), np.empty_like(listed), np.empty_like(listed)
+        _enumerate(packed, users, hessian[columns], step, space)
+    else:
+        _search(packed, users, hessian[columns], step)
     moves = start.copy()
     moves[:, columns] = chosen
     return moves

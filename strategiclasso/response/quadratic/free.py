@@ -13,6 +13,7 @@ from strategiclasso.response.quadratic import (
     jumps,
     numbers,
     own_cost,
+    profiled,
     programmes,
     relaxation,
 )
@@ -20,10 +21,14 @@ from strategiclasso.response.quadratic.families import Solver
 from strategiclasso.response.quadratic.objective import FARTHEST, Objective
 from strategiclasso.runtime.arrays import Bools, Floats
 
+_MOST_RELAXED = 48  # columns of levels; beyond, a relaxation costs far more than trying levels
+
 
 def _part(problem: Objective, columns: Bools) -> Floats:
     """The Hessian with no curvature outside `columns`, which the solvers then leave alone."""
-    return problem.hessian if columns.all() else problem.hessian * np.outer(columns, columns)
+    if not problem.hessian.diagonal()[~columns].any():
+        return problem.hessian
+    return problem.hessian * np.outer(columns, columns)
 
 
 def within(problem: Objective, least: Floats, greatest: Floats) -> programmes.Solution:
@@ -81,14 +86,21 @@ def _enumerated(limits: Limits) -> bool:
     )
 
 
+def _has_many_levels(problem: Objective) -> bool:
+    columns = sum(menu.values.shape[1] for menu in problem.limits.menus)
+    return columns > _MOST_RELAXED and not problem.separable
+
+
 def _with_levels(problem: Objective) -> Iterator[Floats]:
-    """Improve numbers and then levels, from the truth and from the rounded relaxation."""
+    """Improve numbers and then levels, from the truth and from a guess at the best levels."""
     limits = problem.limits
-    starts = [np.zeros_like(problem.x)]
-    if not _enumerated(limits):
-        starts.append(_relaxed(problem).moves)
+    starts = [_on_levels(problem, np.zeros_like(problem.x))]
+    if _has_many_levels(problem) and limits.continuous.any():
+        starts.append(profiled.best_levels(problem, starts[0]))
+    elif not _enumerated(limits):
+        starts.append(_on_levels(problem, _relaxed(problem).moves))
     for start in starts:
-        moves = _with_best_numbers(problem, _on_levels(problem, start))
+        moves = _with_best_numbers(problem, start)
         yield own_cost.choose(problem, limits.menus, moves, or_truth=False)
 
 
@@ -132,7 +144,12 @@ class FreeSolver(Solver):
         if _by_cases(limits, cost) and cost.function is None:
             ceilings = (case.gain + self.ceiling(case.rest) for case in jumps.cases(problem))
             return functools.reduce(np.maximum, ceilings, np.zeros(len(problem.x)))
-        ceiling = _relaxed(problem).ceiling + problem.truth_cost
+        if _has_many_levels(problem) and discrete.enumerable(limits.menus, or_truth=False):
+            smooth = replace(problem, cost=cost.without("fixed", "disclosure", "function"))
+            ceiling = profiled.ceiling(smooth, self.best_response(smooth).moves)
+        else:
+            ceiling = _relaxed(problem).ceiling
+        ceiling = ceiling + problem.truth_cost
         if limits.movable.any() and not problem.separable:  # a lie changes at least one attribute
             ceiling -= problem.prices.fixed[limits.movable].min()
         return np.maximum(ceiling, 0.0)

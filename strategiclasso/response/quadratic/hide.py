@@ -7,16 +7,12 @@ from itertools import islice
 import numpy as np
 
 from strategiclasso.game.costs import Cost
-from strategiclasso.game.limits import Limits, Menu
+from strategiclasso.game.limits import Limits
 from strategiclasso.response.quadratic import discrete, own_cost
 from strategiclasso.response.quadratic.families import Solver
 from strategiclasso.response.quadratic.free import within
 from strategiclasso.response.quadratic.objective import Objective
 from strategiclasso.runtime.arrays import Bools, Floats
-
-
-def _menus(limits: Limits) -> list[Menu]:
-    return [Menu(f.columns, limits.default[None, f.columns]) for f in limits.movable_fields]
 
 
 def _hidden(problem: Objective) -> Floats:
@@ -31,7 +27,7 @@ class HideSolver(Solver):
     def proposals(self, problem: Objective) -> Iterator[Floats]:
         limits = problem.limits
         outside = (problem.x < limits.lower) | (problem.x > limits.upper)
-        if problem.cost.function is not None and (menus := _menus(limits)):
+        if problem.cost.function is not None and (menus := limits.withholding):
             # Even an attribute that no fit uses may change what she pays.
             hidden = _hidden(problem)
             starts = [hidden]
@@ -45,7 +41,7 @@ class HideSolver(Solver):
         limits, hidden = problem.limits, _hidden(problem)
         matters = problem.matters | outside.any(axis=0) | (problem.prices.disclosure > 0)
         menus = []
-        for menu in _menus(limits):
+        for menu in limits.withholding:
             if matters[menu.columns].any():
                 menus.append(menu)
             else:
@@ -69,4 +65,4 @@ class HideSolver(Solver):
         return np.maximum(relaxed.ceiling, 0.0) + problem.truth_cost
 
     def is_searched(self, limits: Limits, cost: Cost) -> bool:
-        return not discrete.enumerable(_menus(limits), or_truth=True)
+        return not discrete.enumerable(limits.withholding, or_truth=True)

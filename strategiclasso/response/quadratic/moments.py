@@ -28,8 +28,8 @@ from strategiclasso.game.limits import Limits
 from strategiclasso.game.motives import High, QuadraticMotive
 from strategiclasso.game.users import Users
 from strategiclasso.response.expected_loss import ExpectedLoss, Explanation, described, means_of
-from strategiclasso.response.quadratic.objective import used_columns
 from strategiclasso.response.quadratic.problem import QuadraticProblem, solver_for
+from strategiclasso.response.quadratic.products import Products, mean_terms
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.world import World
 
@@ -38,10 +38,8 @@ from strategiclasso.world import World
 class QuadraticLoss(ExpectedLoss):
     """The expected loss under affine fits, held as their moments."""
 
-    curvature: Floats
-    """M, (p, p)."""
-    cross: Floats
-    """G, (p, p + 1)."""
+    products: Products
+    """M and G."""
     slopes: Floats
     """E[w], without the constant, (p,)."""
     misses: Floats
@@ -55,40 +53,48 @@ class QuadraticLoss(ExpectedLoss):
         level = truth[:, -1] + truth[:, :-1] @ (world.center - world.origin)
         e = w - np.column_stack([truth[:, :-1] * world.scale, level])
         count, slopes, misses = len(w), w[:, :-1], e[:, :-1]
-        shares = slopes.T * weights / count
+        roots = np.sqrt(weights / count)[:, None]
         return cls(
             **described(batch, world.variances(-misses) + e[:, -1] ** 2),
             mean_error=float(weights @ e[:, -1]) / count,
             mean_prediction=float(weights @ w[:, -1]) / count,
-            curvature=shares @ slopes,
-            cross=shares @ e,
+            products=Products.of(slopes * roots, e * roots),
             slopes=weights @ slopes / count,
             misses=weights @ misses / count,
         )
 
     @classmethod
     def pool(cls, parts: Sequence[Self]) -> Self:
-        return cls(**means_of(parts))
+        products = Products.mean([part.products for part in parts], [part.count for part in parts])
+        return cls(**means_of(parts, "products"), products=products)
+
+    @property
+    def curvature(self) -> Floats:
+        """M, (p, p)."""
+        return self.products.curvature()
+
+    @property
+    def cross(self) -> Floats:
+        """G, (p, p + 1)."""
+        return self.products.formed().right
 
     def problem(self, users: Users, limits: Limits, cost: Cost) -> QuadraticProblem:
-        motive, used = _motive(users), used_columns(self.curvature)
-        slope, pull = np.zeros(users.x.shape), motive.pull(users.offset, users.taste)
-        if motive.a:
-            slope[:, used] = users.z @ self.cross[used].T
+        motive, p = _motive(users), len(self.slopes)
+        slope = self.products.slope(users.z) if motive.a else np.zeros(users.x.shape)
+        pull = motive.pull(users.offset, users.taste)
         if pull.any():
             slope -= np.outer(pull, self.slopes)
-        curvature = self.curvature if motive.a else np.zeros_like(self.curvature)
+        curvature = self.curvature if motive.a else np.zeros((p, p))
         return QuadraticProblem(limits, cost, users.x, slope, curvature, not motive.a)
 
     @classmethod
     def extra_loss(
         cls, blocks: Sequence[Self], users: Users, moves: Floats, limits: Limits
     ) -> Floats:
-        motive, weighted = _motive(users), moves.T * users.weights
-        square, cross = weighted @ moves, weighted @ users.z
-        pulled = weighted @ motive.pull(users.offset, users.taste)
-        terms = [(np.vdot(square, b.curvature), 2 * np.vdot(cross, b.cross)) for b in blocks]
-        return motive.a * np.array(terms) - [(0, 2 * pulled @ block.slopes) for block in blocks]
+        motive = _motive(users)
+        pulled = (users.weights * motive.pull(users.offset, users.taste)) @ moves
+        terms = mean_terms([block.products for block in blocks], moves, users.z, users.weights)
+        return motive.a * terms - [(0, 2 * pulled @ block.slopes) for block in blocks]
 
     def prediction_variance(self, world: World) -> float:
         return float(np.vdot(self.curvature, world.user_covariance))
@@ -97,7 +103,8 @@ class QuadraticLoss(ExpectedLoss):
         prediction = np.append(self.slopes, self.mean_prediction) / self.weight
         error = np.append(self.misses, self.mean_error) / self.weight
         changed = [field for field in limits.world.fields if move[field.columns].any()]
-        changed.sort(key=lambda f: -move[at := f.columns] @ self.curvature[at, at] @ move[at])
+        curvature = self.curvature
+        changed.sort(key=lambda f: -move[at := f.columns] @ curvature[at, at] @ move[at])
         effects = move * prediction[:-1]
         return Explanation(
             ideal=float(users.z[user] @ (prediction - error) + users.offset[user]),

@@ -66,6 +66,8 @@ class Objective:
     @cached_property
     def hessian(self) -> Floats:
         """M plus the quadratic cost and the penalty."""
+        if not (self.penalty or self.prices.quadratic.any()):
+            return self.curvature
         hessian = self.curvature.copy()
         hessian.flat[:: len(hessian) + 1] += self.prices.quadratic + self.penalty
         return hessian
@@ -83,7 +85,7 @@ class Objective:
         """δ'Mδ + γ‖δ‖² for each row."""
         used = used_columns(self.curvature)
         felt = moves[:, used]
-        term = np.einsum("ij,ij->i", felt @ self.curvature[used][:, used], felt)
+        term = np.vecdot(felt @ self.curvature[used][:, used], felt)
         return term + self.penalty * np.einsum("ij,ij->i", moves, moves)
 
     def gain(self, moves: Floats) -> Floats:

@@ -35,7 +35,10 @@ def _used(hessian: Floats) -> tuple[Ints, Floats, Floats]:
     """The columns with any curvature, the roots of that, and their matrix at unit diagonal."""
     used = np.flatnonzero(np.diag(hessian) > 0)
     size = np.sqrt(np.diag(hessian)[used])
-    return used, size, hessian[used][:, used] / np.outer(size, size)
+    unit = hessian[np.ix_(used, used)]
+    unit /= size
+    unit /= size[:, None]
+    return used, size, unit
 
 
 def unconstrained(hessian: Floats, slope: Floats) -> Solution:
@@ -43,7 +46,7 @@ def unconstrained(hessian: Floats, slope: Floats) -> Solution:
     used, size, unit = _used(hessian)
     moves = np.zeros_like(slope)
     if len(used):
-        factor, pivots, rank, _ = lapack.dpstrf(unit)
+        factor, pivots, rank, _ = lapack.dpstrf(unit.T, overwrite_a=True)
         kept, size = used[pivots[:rank] - 1], size[pivots[:rank] - 1]
         scaled = (slope[:, kept] / -size).T
         solved = cho_solve((factor[:rank, :rank], False), scaled, True, check_finite=False)

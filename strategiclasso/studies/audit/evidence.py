@@ -13,11 +13,19 @@ import numpy as np
 
 from strategiclasso.equilibrium.group_verdict import GroupVerdict, Verdict
 from strategiclasso.equilibrium.regret import Bracket
-from strategiclasso.equilibrium.verdict import FITS_OF_A_SLOW_MODEL, GameVerdict, judge
+from strategiclasso.equilibrium.verdict import (
+    FITS_OF_A_SLOW_MODEL,
+    FITS_TO_CERTIFY,
+    FITS_TO_REFUTE,
+    GameVerdict,
+    judge,
+)
 from strategiclasso.estimation import Procedure
 from strategiclasso.estimation.frozen import Frozen
 from strategiclasso.game.game import Game
 from strategiclasso.game.motives import ACCURACY, QuadraticMotive
+from strategiclasso.game.tolerance import is_estimated, threshold_of
+from strategiclasso.response.estimate import clustered_interval
 from strategiclasso.runtime import progress
 from strategiclasso.runtime.decisions import decision
 from strategiclasso.runtime.errors import InputError
@@ -48,7 +56,7 @@ class Reference:
     judgement: GameVerdict
     """On users who are as uncertain about β as the table leaves them."""
     informed: GroupVerdict | None
-    """On users who know β: the worst case. Of a model that is not affine, only under the first."""
+    """On users who know β: the worst case. Where fits are costly, only under the first."""
 
     @property
     def useful(self) -> bool:
@@ -135,13 +143,13 @@ def _game(scenario: Scenario, name: str) -> Game:
 
 
 def _under(
-    scenario: Scenario, name: str, fits: int | None, side: int | None
+    scenario: Scenario, name: str, fits: int | None, side: int | None, hasty: bool
 ) -> tuple[Reference, Bracket]:
     game, worst = _game(scenario, name), None
     assert isinstance(game.world, TableWorld)
     whose = "the model's own" if name == OWN_FIT else f"a {name}"
     progress.note(f"Taking {whose} fit to the whole table as the truth.")
-    judgement, (bracket,) = judge(game, budget=scenario.budget, fits=fits)
+    judgement, (bracket,) = judge(game, budget=scenario.budget, fits=fits, hasty=hasty)
     if side:
         knowing = scenario.replace({"users.0.prior": "informed", "users.0.name": "informed"})
         worst = judge(_game(knowing, name), budget=side, fits=side)[0].groups[0]
@@ -158,6 +166,14 @@ def _played(game: Game, design: Design) -> HeldOut | None:
         return play_held_out(game, design)
     except InputError:  # the procedure needs more rows than four folds have
         return None
+
+
+def _is_refuted(played: HeldOut, game: Game, design: Design) -> bool:
+    """Whether the observed gain is past a tolerance that needs no simulated fits."""
+    if is_estimated(game.tolerance):
+        return False
+    threshold = threshold_of(game.tolerance, game.groups[0].stake(game.world), 0.0)
+    return clustered_interval(played.gain, design.persons[played.rows]).lower > threshold
 
 
 def _pattern(evidence: Evidence, plays: list[HeldOut], design: Design) -> Pattern | None:
@@ -187,21 +203,31 @@ def gather(
         ]
     same_as = {"flexible": "lasso"} if cross_fit(design).weight == 0 else {}
     distinct = list(dict.fromkeys(same_as.get(name, name) for name in names))
+    game, unbiased = _game(scenario, options.reference), isinstance(group.wants, QuadraticMotive)
+    played, decisive = (
+        _played(game, design),
+        unbiased and (frozen or scenario.world.n <= len(design.y)),
+    )
+    costly = side < FITS_TO_REFUTE and fits is None
+    if costly and played and decisive and _is_refuted(played, game, design):
+        fits = side  # the references can no longer change the verdict
     judged: dict[str, tuple[Reference, Bracket]] = {}
     for name in distinct:
-        entered, sides = scenario, side if estimator.is_affine or not judged else None
+        entered, sides = scenario, None if judged and (costly or not estimator.is_affine) else side
         if not (estimator.is_affine or all(each.passes_gate for each, _ in judged.values())):
             # No certificate is left to earn, and a few fits can refute.
             entered = scenario.replace({"budget": min(FITS_OF_A_SLOW_MODEL, scenario.budget)})
-        judged[name] = _under(entered, name, fits, sides)
+        # What to verify comes from the first reference, so it takes more fits if they are cheap.
+        with progress.repeated(len(distinct) - len(judged)):
+            judged[name] = _under(
+                entered, name, fits, sides, bool(judged) or side < FITS_TO_CERTIFY
+            )
     references = tuple(replace(judged[same_as.get(name, name)][0], name=name) for name in names)
 
-    game, found = _game(scenario, options.reference), references[0].judgement.groups[0]
-    unbiased = isinstance(group.wants, QuadraticMotive)
+    found = references[0].judgement.groups[0]
     plays, observed, standing = [], None, None
-    if played := _played(game, design):
+    if played:
         plays.append(played)
-        decisive = unbiased and (frozen or scenario.world.n <= len(design.y))
         observed = observed_gain(played, design, found, decisive)
     if fitted:
         experiment = replace(game.experiment, fitter=Procedure(fitted, None))

@@ -13,6 +13,7 @@ from strategiclasso.equilibrium.group_verdict import GroupVerdict, Verdict
 from strategiclasso.equilibrium.verdict import (
     FEWEST_FITS,
     FITS_TO_CERTIFY,
+    FITS_TO_REFUTE,
     check_fits,
 )
 from strategiclasso.game.motives import High, Motive
@@ -37,7 +38,7 @@ from strategiclasso.tables.findings import collinear
 lazy from strategiclasso.runtime.progress_bars import shown_anyway
 
 _SIDE_CELLS = 40_000_000  # in all the samples of one figure that the gate does not rest on
-_FEWEST_SIDE_FITS = 128
+_FEWEST_SIDE_FITS = 64
 _RIVALS = ("lasso:cv", "post_lasso:cv", "post_lasso:ebic", "ridge:cv", "ols")
 _RIVALS_IF_CLIMBING = ("lasso:cv", "ridge:cv", "strategic_lasso")
 
@@ -250,6 +251,8 @@ def audit(
         design, money = scenario.world.design, checked_money(scenario, prices, spend)
         affine = scenario.statistician.estimator.is_affine
         affordable = _SIDE_CELLS // (scenario.world.n * design.x.shape[1])
+        if scenario.statistician.estimator.holds_gil:  # milliseconds a fit, however small
+            affordable = min(affordable, FITS_TO_REFUTE)
         side = min(max(affordable, _FEWEST_SIDE_FITS), FITS_TO_CERTIFY, fits or scenario.budget)
         evidence, bracket = gather(scenario, fitted, fits, side if affine else FEWEST_FITS)
         unpredicted = [

@@ -89,13 +89,30 @@ class Grid:
             raise InputError("replicates differ by their seeds, so vary the seed or replicate")
         self.values = {key: _listed(key, values) for key, values in vary.items()}
         self.replicates = int(replicates)
-        size = self.replicates * math.prod(map(len, self.values.values()))
-        if size > MOST_CELLS:
+        if (size := self._size) > MOST_CELLS:
             raise InputError(f"this sweep has {size:,} cells; the limit is {MOST_CELLS:,}")
         self.labels = {key: _labels(key, values) for key, values in self.values.items()}
         self._base = _Unassembled.model_construct(**vars(base))
         self._rows: dict[tuple[int, ...], int] = {}
         """n under each varied table, for workers that cannot open its file to count."""
+
+    @property
+    def _size(self) -> int:
+        return self.replicates * math.prod(map(len, self.values.values()))
+
+    def __len__(self) -> int:
+        return self._size
+
+    def covering(self) -> Iterator[Cell]:
+        """Few cells, among which are every table, and up to 1,000 values of each key."""
+        sizes = [len(each) for each in self.values.values()]
+        tables = [key.startswith("world.table") for key in self.values]
+        for at in np.unique(np.linspace(0, max(sizes) - 1, min(max(sizes), 1000), dtype=int)):
+            options = (
+                range(size) if table else [int(at) % size]
+                for size, table in zip(sizes, tables, strict=True)
+            )
+            yield from (Cell(places, 0) for places in itertools.product(*options))
 
     def __iter__(self) -> Iterator[Cell]:
         for places in itertools.product(*(range(len(each)) for each in self.values.values())):

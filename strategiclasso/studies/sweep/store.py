@@ -35,6 +35,11 @@ class Store:
         self.folder = folder
         self._code = [fingerprint(), *map(metadata.version, _LIBRARIES)]
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether it holds no cell, so that none need be looked up."""
+        return not any(self.folder.glob("*.json"))
+
     def notice(self, found: int, cells: int) -> str:
         """Where the cells are, and how a command gets back to them."""
         said = f"Finished cells are kept in {self.folder}; {found:,} of {cells:,} are there."

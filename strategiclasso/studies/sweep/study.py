@@ -21,6 +21,8 @@ from strategiclasso.studies.sweep.store import Store
 FAILED = "failed"
 """The verdict in the rows of a cell that could not be computed."""
 
+_MOST_CHECKED = 1000
+
 
 @dataclass(frozen=True, repr=False)
 class Sweep(Result):
@@ -71,18 +73,33 @@ def _table(grid: Grid, outcomes: Mapping[Cell, Outcome]) -> pd.DataFrame:
     return table
 
 
-def _stored(work: Work, store: Store | None) -> tuple[dict[Cell, str], dict[Cell, Outcome]]:
-    """Check every cell's keys. Give the names of those that can be stored, and those that are."""
-    keys: dict[Cell, str] = {}
-    found: dict[Cell, Outcome] = {}
-    for cell in work.grid:
-        scenario = work.grid.scenario(cell)
-        inputs = work.inputs(scenario)
-        if store and scenario.reloadable:
-            keys[cell] = store.key(inputs)
-            if rows := store.read(keys[cell]):
-                found[cell] = rows
-    return keys, found
+def _check_keys(work: Work) -> None:
+    """Refuse a bad value before any work, and read the tables."""
+    grid = work.grid
+    for cell in grid if len(grid) <= _MOST_CHECKED else grid.covering():
+        work.inputs(grid.scenario(cell))
+
+
+class _Finished:
+    """The cells that have an outcome, from the store or computed."""
+
+    def __init__(self, work: Work, store: Store | None) -> None:
+        self.work, self.store = work, store
+        self.outcomes: dict[Cell, Outcome] = {}
+        for cell in work.grid if store and not store.is_empty else ():
+            if store and (key := self._key(cell)) and (rows := store.read(key)):
+                self.outcomes[cell] = rows
+
+    def _key(self, cell: Cell) -> str | None:
+        scenario = self.work.grid.scenario(cell)
+        if not (self.store and scenario.reloadable):
+            return None
+        return self.store.key(self.work.inputs(scenario))
+
+    def add(self, cell: Cell, outcome: Outcome) -> None:
+        self.outcomes[cell] = outcome
+        if self.store and not isinstance(outcome, str) and (key := self._key(cell)):
+            self.store.write(key, outcome)
 
 
 def sweep(
@@ -139,14 +156,14 @@ def sweep(
     work = Work(grid, rounds, fits)
     shelf = None if store is None else Store(Path(store).expanduser())
     with parallel.workers(jobs):
-        keys, outcomes = _stored(work, shelf)
-        waiting = [cell for cell in grid if cell not in outcomes]
-        if shelf and keys:
-            progress.note(shelf.notice(len(outcomes), len(waiting) + len(outcomes)))
+        _check_keys(work)
+        finished = _Finished(work, shelf)
+        waiting = [cell for cell in grid if cell not in finished.outcomes]
+        if shelf and any(grid.scenario(cell).reloadable for cell in grid.covering()):
+            progress.note(shelf.notice(len(finished.outcomes), len(grid)))
         with progress.task("Cells", len(waiting)) as advance:
             for cell, outcome in computed(work, waiting):
-                outcomes[cell] = outcome
-                if shelf and cell in keys and not isinstance(outcome, str):
-                    shelf.write(keys[cell], outcome)
+                finished.add(cell, outcome)
                 advance(1)
-    return Sweep(scenario, grid.labels, grid.replicates, rounds, fits, _table(grid, outcomes))
+    table = _table(grid, finished.outcomes)
+    return Sweep(scenario, grid.labels, grid.replicates, rounds, fits, table)
