@@ -134,7 +134,7 @@ def _held_out_gains(
     Many users are taken in turns, so that memory does not grow with their number.
     """
     world, motive = split.limits.world, split.rule.group.wants
-    a_turn = max(_FEWEST_USERS, _NUMBERS_A_TURN // world.p)
+    a_turn = np.clip(_FEWEST_USERS, _NUMBERS_A_TURN // world.p, 5 * _NUMBERS_A_TURN // world.p)
     turns = 2 ** int(np.log2(np.clip(count / a_turn, 1, len(split.scoring) // 2)))
     values: dict[str, list[float]] = {}
     for turn in range(turns):

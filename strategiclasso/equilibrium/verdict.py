@@ -204,16 +204,16 @@ def _fits_needed(found: GroupVerdict, evidence: Bracket, game: Game) -> int | No
 
 
 def judgements(
-    game: Game, *, budget: int, fits: int | None = None, in_step: bool = False, hasty: bool = False
+    game: Game, *, budget: int, fits: int | None = None, in_step: bool = False, hasty: bool = True
 ) -> Iterator[tuple[GameVerdict, list[Bracket]]]:
     """The verdict and each group's bracket after every look. A caller may stop at any of them.
 
     Only undecided groups get more fits, unless `in_step`, which keeps games with one seed paired.
-    There is an early look only if `hasty`.
+    Unless `hasty`, the early look ends nothing.
     """
     check_fits(budget if fits is None else fits)
     looks = _looks(game, budget) if fits is None else [fits]
-    early = _early_look(game, looks[0]) if fits is None and hasty else []
+    early = _early_look(game, looks[0]) if fits is None and not in_step else []
     risks = [_EARLY_RISK] * len(early) + [(RISK - _EARLY_RISK * len(early)) / len(looks)] * len(
         looks
     )
@@ -239,10 +239,8 @@ def judgements(
                     onto=blocks.get(index, ()),
                     advance=advance,
                 )
-            if total in early and not all(
-                _may_refute(blocks[share], game, group)
-                for share, group in zip(shares, game.groups, strict=True)
-            ):
+            own = zip((blocks[share] for share in shares), game.groups, strict=True)
+            if total in early and not (hasty and all(_may_refute(b, game, g) for b, g in own)):
                 continue
             risk = risks[look] / len(game.groups)
             for index in pending:

@@ -6,7 +6,8 @@ lazy from scipy.linalg import lapack, solve_triangular
 lazy from scipy.sparse import coo_array
 lazy from scipy.sparse.csgraph import connected_components
 
-from strategiclasso.estimation.moments import DEPENDENT, PLAIN, moments
+from strategiclasso.estimation.moments import PLAIN, moments
+from strategiclasso.estimation.sums import DEPENDENT
 
 
 def collinear_columns(x: ArrayLike, intercept: bool = True) -> list[list[int]]:

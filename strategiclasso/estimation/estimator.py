@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from strategiclasso.estimation.fits import Fits, Path
-from strategiclasso.estimation.folds import PRODUCTS, SQUARES, VALUES, Folds
+from strategiclasso.estimation.folds import Folds
 from strategiclasso.estimation.moments import PLAIN, SampleMoments, moments, summed_moments
+from strategiclasso.estimation.sums import PRODUCTS, SQUARES, VALUES
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.errors import InputError
 from strategiclasso.runtime.kinds import Kind

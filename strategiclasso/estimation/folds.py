@@ -9,10 +9,8 @@ from typing import Self
 
 import numpy as np
 
+from strategiclasso.estimation.sums import SQUARES, VALUES
 from strategiclasso.runtime.arrays import Floats, Ints
-
-VALUES, SQUARES, PRODUCTS = range(3)
-"""The three rows of sums, or of means, over the columns v of (x, y): v, v² and v y."""
 
 _ROWS_AN_ATTRIBUTE = 0.7  # in a fold, above which its Gram matrix is quicker than its rows
 

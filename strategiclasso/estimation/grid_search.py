@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from strategiclasso.estimation.estimator import Samples
-from strategiclasso.estimation.moments import DEPENDENT
+from strategiclasso.estimation.sums import DEPENDENT
 from strategiclasso.runtime.arrays import Bools, Floats, Ints
 
 PERFECT = 1e-12

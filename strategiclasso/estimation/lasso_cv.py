@@ -25,7 +25,7 @@ def _dense(x: Any) -> Floats:
     return np.asarray(x.toarray() if sparse.issparse(x) else x, float)
 
 
-class _OnOurSolver(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+class _OnOurSolver(RegressorMixin, BaseEstimator):
     def __init__(self, model: LassoCV) -> None:
         self.model = model
 

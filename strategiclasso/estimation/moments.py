@@ -5,17 +5,20 @@ from typing import Final, Self
 
 import numpy as np
 
-from strategiclasso.estimation.folds import PRODUCTS, SQUARES, VALUES, Folds
+from strategiclasso.estimation.folds import Folds
+from strategiclasso.estimation.sums import (
+    DEPENDENT,
+    PRODUCTS,
+    SQUARES,
+    VALUES,
+    centred,
+    second_moments,
+)
 from strategiclasso.runtime.arrays import Floats, Ints
-from strategiclasso.runtime.compiled import compiled
 from strategiclasso.runtime.errors import InputError
 
-DEPENDENT = 1e-12
-"""A column is a combination of others when they leave less than this share of its variance."""
 PLAIN: Final = ("C", "ALIGNED", "WRITEABLE", "ENSUREARRAY")
 """For `np.require`. numba would compile everything again for any other kind of array."""
-_ROUNDING = 4 * np.finfo(np.float64).eps
-"""A column whose standard deviation is below this share of its mean is constant."""
 
 
 @dataclass(frozen=True)
@@ -86,8 +89,8 @@ def moments(x: Floats, y: Floats, intercept: bool) -> SampleMoments:
     batch, n, p = x.shape
     mean, central = np.zeros((batch, p + 1)), np.zeros((batch, 3, p + 1))
     if intercept:
-        x, y = _centred(x, mean[:, :p]), _centred(y[:, :, None], mean[:, p:])[:, :, 0]
-    _second_moments(x, y, central)
+        x, y = centred(x, mean[:, :p]), centred(y[:, :, None], mean[:, p:])[:, :, 0]
+    second_moments(x, y, central)
     return SampleMoments(n, x, y, mean, _finite(central))
 
 
@@ -111,52 +114,3 @@ def _finite(means: Floats) -> Floats:
             "the sample holds a value that is missing, infinite or too large to square"
         )
     return means
-
-
-def _centred(x: Floats, mean: Floats) -> Floats:
-    out, found = np.empty(x.shape), np.zeros(mean.shape)
-    _centre(x, out, found, np.empty(x.shape[2]))
-    mean[:] = found
-    return out
-
-
-@compiled
-def _centre(x: Floats, out: Floats, mean: Floats, squares: Floats) -> None:
-    batch, n, p = x.shape
-    for b in range(batch):
-        # Summing distances from the first row keeps the mean accurate beside a large offset.
-        for j in range(p):
-            squares[j] = 0.0
-        for i in range(n):
-            for j in range(p):
-                distance = x[b, i, j] - x[b, 0, j]
-                mean[b, j] += distance
-                squares[j] += distance * distance
-        for j in range(p):
-            mean[b, j] = x[b, 0, j] + mean[b, j] / n
-            squares[j] = 0.0 if np.sqrt(squares[j] / n) <= _ROUNDING * abs(x[b, 0, j]) else 1.0
-        for i in range(n):
-            for j in range(p):
-                out[b, i, j] = (x[b, i, j] - mean[b, j]) * squares[j]
-
-
-@compiled
-def _second_moments(x: Floats, y: Floats, central: Floats) -> None:
-    batch, n, p = x.shape
-    for b in range(batch):
-        squares, products = central[b, SQUARES], central[b, PRODUCTS]
-        for i in range(0, n - 3, 4):
-            y0, y1, y2, y3 = y[b, i], y[b, i + 1], y[b, i + 2], y[b, i + 3]
-            squares[p] += y0 * y0 + y1 * y1 + y2 * y2 + y3 * y3
-            for j in range(p):
-                x0, x1, x2, x3 = x[b, i, j], x[b, i + 1, j], x[b, i + 2, j], x[b, i + 3, j]
-                squares[j] += x0 * x0 + x1 * x1 + x2 * x2 + x3 * x3
-                products[j] += x0 * y0 + x1 * y1 + x2 * y2 + x3 * y3
-        for i in range(n - n % 4, n):
-            squares[p] += y[b, i] * y[b, i]
-            for j in range(p):
-                squares[j] += x[b, i, j] * x[b, i, j]
-                products[j] += x[b, i, j] * y[b, i]
-        products[p] = squares[p]
-        for j in range(p + 1):
-            squares[j], products[j] = squares[j] / n, products[j] / n

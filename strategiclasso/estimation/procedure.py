@@ -78,6 +78,11 @@ class Procedure:
         parts = self.estimator, self.policy
         return any(part.needs_rows or not part.built_in for part in parts if part is not None)
 
+    @property
+    def fold_count(self) -> int | None:
+        """The number of folds into which its policy splits a sample, if it does."""
+        return None if self.policy is None else self.policy.fold_count
+
     def require(self, n: int, p: int) -> None:
         """Raise an `InputError` that names the limit if samples of this size cannot be fitted."""
         self.estimator.require(n, p, self.intercept)

@@ -6,7 +6,7 @@ import numpy as np
 
 from strategiclasso.estimation.estimator import Estimator, Samples
 from strategiclasso.estimation.fits import Fits, Path
-from strategiclasso.estimation.moments import DEPENDENT
+from strategiclasso.estimation.sums import DEPENDENT
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.errors import InputError
 

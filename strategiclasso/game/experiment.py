@@ -1,7 +1,7 @@
 """The statistician's whole procedure as users imagine it: draw β, draw a sample, fit."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +60,8 @@ class Experiment:
     n: int
     fitter: Fitter
     feedback: Feedback | None = None
+    folds: int | None = None
+    """Those of a summed sample, to match another experiment's. With 0, rows are always drawn."""
 
     @property
     def holds_gil(self) -> bool:
@@ -178,6 +180,14 @@ class Experiment:
     @property
     def summed(self) -> SummedSamples | None:
         """How `fits` draws samples without their rows, where it can."""
-        if self._fed or not isinstance(self.fitter, Procedure):
+        if self._fed or self.folds == 0 or not isinstance(self.fitter, Procedure):
             return None
-        return SummedSamples.where_possible(self.world, self.n, self.fitter)
+        return SummedSamples.where_possible(self.world, self.n, self.fitter, self.folds)
+
+
+def paired(experiments: Sequence[Experiment]) -> list[Experiment]:
+    """The experiments, made to draw their samples in one way, so that a seed gives all the same."""
+    asked = [each.fitter.fold_count for each in experiments if isinstance(each.fitter, Procedure)]
+    alike = [replace(each, folds=next(filter(None, asked), None)) for each in experiments]
+    ways = {len(summed.sizes) if (summed := each.summed) else 0 for each in alike}
+    return alike if len(ways) == 1 else [replace(each, folds=0) for each in experiments]

@@ -18,7 +18,8 @@ from typing import Self
 import numpy as np
 
 from strategiclasso.estimation import Procedure
-from strategiclasso.estimation.folds import PRODUCTS, SQUARES, VALUES, Folds
+from strategiclasso.estimation.folds import Folds
+from strategiclasso.estimation.sums import PRODUCTS, SQUARES, VALUES
 from strategiclasso.runtime.arrays import IN_CACHE, Floats, Ints, batches
 from strategiclasso.runtime.parallel import checkpoint
 from strategiclasso.world import World, variates
@@ -28,7 +29,7 @@ from strategiclasso.world.noise import ConditionallyNormal, NormalNoise
 SAMPLES_A_DESIGN = 32
 _FOLDS = 10  # where the procedure has none
 _ROWS_A_COLUMN = 4  # the fewest in a fold
-_FEWEST_ROWS, _FEWEST_ROWS_IF_NORMAL = 5000, 200
+_FEWEST_ROWS, _FEWEST_ROWS_IF_NORMAL = 5000, 500
 _MOST_NUMBERS = 1 << 22  # in the Gram matrices of one sample's folds
 _JITTER = 1e-10  # of the diagonal, for collinear columns
 
@@ -46,10 +47,15 @@ class SummedSamples:
     intercept: bool
 
     @classmethod
-    def where_possible(cls, world: World, n: int, procedure: Procedure) -> Self | None:
-        """None if the rows are needed, or so few that each sample should have its own."""
+    def where_possible(
+        cls, world: World, n: int, procedure: Procedure, count: int | None
+    ) -> Self | None:
+        """None if the rows are needed, or so few that each sample should have its own.
+
+        `count` is the number of folds where the procedure does not set it.
+        """
         attributes, normal = world.attributes, _is_normal(world)
-        count = (procedure.policy and procedure.policy.fold_count) or (1 if normal else _FOLDS)
+        count = procedure.fold_count or count or (1 if normal else _FOLDS)
         least = _FEWEST_ROWS_IF_NORMAL if normal else _FEWEST_ROWS
         if (
             procedure.needs_rows

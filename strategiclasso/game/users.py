@@ -81,7 +81,7 @@ class Users:
         sd = np.sqrt(variance)
         border = np.append(covariances, sd)[:, None] / (sd or 1.0)  # of the standardised offset
         joint = np.block([[world.user_covariance, border[:-1]], [border.T]])
-        factor, pivots, rank, _ = lapack.dpstrf(joint)
+        factor, pivots, rank, _ = lapack.dpstrf(joint.T, overwrite_a=True)
         taste = np.r_[np.zeros(rank), motive.taste_moments[: 1 + motive.varies]]
         z = np.zeros((len(taste), world.p + 1))
         z[:rank, pivots - 1] = np.triu(factor[:rank])

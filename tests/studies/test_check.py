@@ -86,7 +86,7 @@ def test_noise_too_rare_to_have_been_seen_is_not_certified():
 
 
 def test_fits_are_added_until_the_verdict_is_clear():
-    scenario = known.truthful()[0].replace({"tolerance": 0.001})
+    scenario = known.truthful()[0].replace({"tolerance": 0.0001})
     result = sl.check(scenario)
     assert result.verdict == "equilibrium"
     assert 2000 < result.fits < scenario.budget

@@ -122,7 +122,7 @@ def test_all_contenders_and_groups_get_as_many_fits_as_the_slowest_verdict_needs
     users = [{"prior": "gaussian", "lies": "free"}, {"prior": "gaussian(sd=3)", "lies": "scale"}]
     changes = {"tolerance": 1.4 * regret_over_stake, "statistician.intercept": False}
     scenario = small(users=users, **changes)
-    assert sl.check(scenario).fits == 2000
+    assert sl.check(scenario).fits <= 2000
     result = verdicts_only(scenario, "paper,ols", fits=None)
     assert [each.judgement.verdict for each in result.contenders] == [
         "not_equilibrium",

@@ -7,7 +7,7 @@ from numba import uint64
 
 from strategiclasso.estimation._solver.cholesky import append, backward, forward, remove
 from strategiclasso.estimation._solver.gram import Gram, best, fetch, padded
-from strategiclasso.estimation.moments import DEPENDENT
+from strategiclasso.estimation.sums import DEPENDENT
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.compiled import inner
 

@@ -17,8 +17,9 @@ from strategiclasso.estimation._solver.fold import (
 from strategiclasso.estimation._solver.gram import Gram, add_up, clear, complete, empty_gram
 from strategiclasso.estimation._solver.path import TOLERANCE, LassoSolution, solve_path
 from strategiclasso.estimation.fits import Path
-from strategiclasso.estimation.folds import PRODUCTS, SQUARES, Folds
+from strategiclasso.estimation.folds import Folds
 from strategiclasso.estimation.moments import SampleMoments
+from strategiclasso.estimation.sums import PRODUCTS, SQUARES
 from strategiclasso.runtime.arrays import Floats
 from strategiclasso.runtime.compiled import compiled, inner
 

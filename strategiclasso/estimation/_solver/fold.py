@@ -8,8 +8,7 @@ from numba import uint64
 from strategiclasso.estimation._solver.active_set import ROUNDING
 from strategiclasso.estimation._solver.blas import multiply
 from strategiclasso.estimation._solver.gram import Gram
-from strategiclasso.estimation.folds import PRODUCTS, SQUARES, VALUES
-from strategiclasso.estimation.moments import DEPENDENT
+from strategiclasso.estimation.sums import DEPENDENT, PRODUCTS, SQUARES, VALUES
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.compiled import inner
 

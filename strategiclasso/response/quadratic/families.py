@@ -28,7 +28,7 @@ class Solver:
 
     def best_response(self, problem: Objective) -> Response:
         """Each user's best feasible proposal. Ties go to the truth."""
-        moves, most = np.zeros_like(problem.x), np.zeros(len(problem.x))
+        moves, most = np.zeros(problem.x.shape), np.zeros(len(problem.x))
         for proposal in self.proposals(problem):
             gain = problem.gain(proposal)
             better = (gain > most) & problem.limits.admits(problem.x, proposal)

@@ -120,7 +120,6 @@ class FreeSolver(Solver):
 
     def proposals(self, problem: Objective) -> Iterator[Floats]:
         limits, cost = problem.limits, problem.cost
-        hidden = problem.moves_to(limits.default)
         if cost.function is not None:
             yield from self._smooth_proposals(problem)
         elif problem.separable:
@@ -129,12 +128,13 @@ class FreeSolver(Solver):
             for case in jumps.cases(problem):
                 yield from (case.settled + moves for moves in self._smooth_proposals(case.rest))
         elif cost.has_jumps and not _enumerated(limits):
+            hidden = problem.moves_to(limits.default)
             for start in (0 * hidden, hidden * (limits.direction == 0), _relaxed(problem).moves):
                 yield _one_at_a_time(problem, _one_at_a_time(problem, start))
         else:
             yield from self._smooth_proposals(problem)
         if problem.truth_cost.any():  # she may be paying for what she discloses
-            yield hidden
+            yield problem.moves_to(limits.default)
 
     def ceiling(self, problem: Objective) -> Floats:
         """Exact where possible, and otherwise the dual bound of a relaxation."""

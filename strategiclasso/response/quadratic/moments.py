@@ -85,7 +85,8 @@ class QuadraticLoss(ExpectedLoss):
         if pull.any():
             slope -= np.outer(pull, self.slopes)
         curvature = self.curvature if motive.a else np.zeros((p, p))
-        return QuadraticProblem(limits, cost, users.x, slope, curvature, not motive.a)
+        factor = self.products.left if self.products.factored and motive.a else None
+        return QuadraticProblem(limits, cost, users.x, slope, curvature, not motive.a, 0.0, factor)
 
     @classmethod
     def extra_loss(

@@ -47,6 +47,8 @@ class Objective:
     separable: bool = False
     """Whether M is 0 by the motive, so that each attribute is a problem of its own."""
     penalty: float = 0.0
+    factor: Floats | None = None
+    """W with W'W = M, where that has far fewer rows."""
 
     @cached_property
     def prices(self) -> Prices:
@@ -84,9 +86,11 @@ class Objective:
     def quadratic_term(self, moves: Floats) -> Floats:
         """δ'Mδ + γ‖δ‖² for each row."""
         used = used_columns(self.curvature)
-        felt = moves[:, used]
-        term = np.vecdot(felt @ self.curvature[used][:, used], felt)
-        return term + self.penalty * np.einsum("ij,ij->i", moves, moves)
+        if self.factor is not None and len(self.factor) < self.matters.sum():
+            term = np.vecdot(changes := moves @ self.factor.T, changes)
+        else:
+            term = np.vecdot((felt := moves[:, used]) @ self.curvature[used][:, used], felt)
+        return term + self.penalty * np.vecdot(moves, moves) if self.penalty else term
 
     def gain(self, moves: Floats) -> Floats:
         """Each user's gain from her row of `moves`, or from its only row."""

@@ -27,7 +27,9 @@ def _in_levels(problem: Objective, multipliers: Floats | float) -> tuple[Objecti
     whitening = vectors / np.sqrt(np.maximum(values, 1e-14)) / size[:, None]
     coupling, pull = hessian[:, numbers] @ whitening, slope[:, numbers] @ whitening
     curvature, slope = hessian - coupling @ coupling.T, slope - pull @ coupling.T
-    levels = replace(problem, cost=Cost(), penalty=0.0, curvature=curvature, slope=slope)
+    levels = replace(
+        problem, cost=Cost(), penalty=0.0, curvature=curvature, slope=slope, factor=None
+    )
     return levels, np.vecdot(pull, pull)
 
 

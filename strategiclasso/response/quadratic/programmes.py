@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cho_solve, lapack
 
-from strategiclasso.runtime.arrays import Floats, Ints
+from strategiclasso.runtime.arrays import Floats, Ints, batches
 from strategiclasso.runtime.compiled import compiled, inner
 
 GAP = 1e-4
@@ -20,7 +20,7 @@ GAP = 1e-4
 _STEPS_A_STAGE, _STAGES = 12, 30
 _RELAXATION = 1.7
 _STEP_FACTOR = 4.0  # step sizes are powers of this, so that rows share their matrices
-_ROWS_IN_CACHE = 64
+_ROWS_IN_CACHE, _ROWS_A_SOLVE = 64, 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +48,10 @@ def unconstrained(hessian: Floats, slope: Floats) -> Solution:
     if len(used):
         factor, pivots, rank, _ = lapack.dpstrf(unit.T, overwrite_a=True)
         kept, size = used[pivots[:rank] - 1], size[pivots[:rank] - 1]
-        scaled = (slope[:, kept] / -size).T
-        solved = cho_solve((factor[:rank, :rank], False), scaled, True, check_finite=False)
-        moves[:, kept] = solved.T / size
+        factor = np.asfortranarray(factor[:rank, :rank])
+        for part in batches(len(slope), 1, _ROWS_A_SOLVE):
+            scaled = (slope[part, kept] / -size).T
+            moves[part, kept] = cho_solve((factor, False), scaled, True, False).T / size
     return Solution(moves, -np.einsum("ij,ij->i", slope, moves))
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from strategiclasso.equilibrium.verdict import (
     FITS_OF_A_SLOW_MODEL,
@@ -9,6 +10,7 @@ from strategiclasso.equilibrium.verdict import (
     GameVerdict,
     judgements,
 )
+from strategiclasso.game.experiment import paired
 from strategiclasso.response.blocks import blocks_for
 from strategiclasso.runtime import progress
 from strategiclasso.runtime.options import under
@@ -42,6 +44,8 @@ def judge_paired(
     for name, entered in field.items():
         with under(f"contender '{name}'"):
             games[name] = entered.game()
+    experiments = paired([game.experiment for game in games.values()])
+    games = {k: replace(games[k], experiment=e) for k, e in zip(games, experiments, strict=True)}
     p = scenario.world.build().p
     crowded = len(field) * len(scenario.users) * blocks_for(p) * 16 * p**2 > _MOST_BYTES
     if not all(game.experiment.is_linear for game in games.values()):
