@@ -34,7 +34,7 @@ FEWEST_FITS = 32
 FITS_TO_REFUTE = 256
 FITS_TO_CERTIFY = 2000
 FITS_OF_A_SLOW_MODEL = 64
-"""The most that a model which is not affine gets, unless a certificate is in reach."""
+"""The most that a model which is not affine gets, unless a verdict is in reach."""
 _FEWEST_BLOCKS = 2 * BATCHES
 _IN_REACH = 1.25  # times the threshold: an upper bound that more fits may bring below it
 _RISK_ON_THE_LOSS = 0.2  # the share of the risk, where the tolerance is a share of the loss
@@ -93,7 +93,7 @@ def _looks(game: Game, budget: int) -> list[int]:
     looks = [first * 2**k for k in range(32) if first * 2**k * 1.25 <= budget]
     if game.experiment.fitter.is_affine:
         return [*looks, budget]
-    early = [look for look in (_FEWEST_BLOCKS, FITS_OF_A_SLOW_MODEL) if look < budget]
+    early = [look for look in (_FEWEST_BLOCKS, FITS_OF_A_SLOW_MODEL, FITS_TO_REFUTE) if look < budget]
     return [*early, min(first, budget)]
 
 
@@ -152,6 +152,7 @@ def _is_open(found: GroupVerdict, game: Game) -> bool:
         refutable = (
             found.fits < FITS_OF_A_SLOW_MODEL and found.gain.interval.upper > found.threshold
         )
+        refutable |= found.fits < FITS_TO_REFUTE and found.gain.mean > 2 * found.threshold
         return found.verdict == "undecided" and (refutable or _certificate_in_reach(found))
     return found.verdict == "undecided" and not (_is_barred(found) and within)
 

@@ -53,7 +53,10 @@ def student(rng: np.random.Generator, df: float, shape: tuple[int, ...]) -> Floa
     values = np.empty(math.prod(shape))
     for chunk in _chunks(values):
         radius, angle = _polar(rng, len(chunk))
-        np.expm1(np.multiply(radius, -2.0 / df, out=radius), out=radius)
+        # expm1(r) = tanh(r / 2) (exp(r) + 1), and NumPy vectorises those two on every processor.
+        half = np.tanh(radius * np.float32(-1.0 / df))
+        np.exp(np.multiply(radius, -2.0 / df, out=radius), out=radius)
+        np.multiply(np.add(radius, 1.0, out=radius), half, out=radius)
         np.sqrt(np.multiply(radius, df, out=radius), out=radius)
         np.multiply(radius, np.cos(angle, out=angle), out=chunk)
     return values.reshape(shape)

@@ -142,7 +142,7 @@ def add_errors(
                 predictions[i, at] = -target
         for first in range(0, used, 128):
             columns, part = fold.columns[first:], fold.coef[first : min(first + 128, used)]
-            multiply(columns, part, predictions[:rows], True, False, gram.arguments)
+            multiply(columns, part, predictions[:rows], True, gram.arguments)
         for i in range(rows):
             factors = fold.coef[start + i] if summed else predictions[i]
             for at in range(len(coef)):

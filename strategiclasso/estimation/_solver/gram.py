@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import uint64
 
-from strategiclasso.estimation._solver.blas import Arguments, argument_space, multiply
+from strategiclasso.estimation._solver.blas import Arguments, argument_space, multiply, square
 from strategiclasso.runtime.arrays import Floats, Ints
 from strategiclasso.runtime.compiled import inner
 
@@ -87,7 +87,7 @@ def _extend(
         for i in range(len(chunk)):
             for c in range(count):
                 columns[i, c] = chunk[i, uint64(chosen[c])]
-        multiply(columns, chunk, rows.values[start : start + count], first > 0, False, arguments)
+        multiply(columns, chunk, rows.values[start : start + count], first > 0, arguments)
     for c in range(count):
         rows.slot[chosen[c]] = start + c
     rows.slot[-1] = start + count
@@ -97,9 +97,7 @@ def _extend(
 def complete(rows: GramRows, x: Floats, arguments: Arguments) -> None:
     """Compute all of x'x, which symmetry makes cheaper than most of it."""
     p = x.shape[1]
-    for first in range(0, len(x), _CHUNK):
-        chunk = x[first : first + _CHUNK]
-        multiply(chunk, chunk, rows.values, first > 0, True, arguments)
+    square(x, rows.values, arguments)
     for first in range(0, p, 8):
         for j in range(first, p):
             for m in range(first, min(first + 8, j)):
