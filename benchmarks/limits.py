@@ -24,7 +24,7 @@ def main():
     bits = nanoseconds(lambda: rng.bit_generator.random_raw(NUMBERS), NUMBERS)
     student = nanoseconds(lambda: variates.student(rng, 5, (NUMBERS,)), NUMBERS)
     normal = nanoseconds(lambda: variates.normal(rng, (NUMBERS,)), NUMBERS)
-    row("A t variate", student, "its 64 random bits", bits)
+    row("A t variate", student, "its 32 random bits", bits / 2)
     row("A normal variate", normal, "its 32 random bits", bits / 2)
 
     square = rng.normal(size=(1000, 1000))

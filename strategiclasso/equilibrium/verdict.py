@@ -93,7 +93,9 @@ def _looks(game: Game, budget: int) -> list[int]:
     looks = [first * 2**k for k in range(32) if first * 2**k * 1.25 <= budget]
     if game.experiment.fitter.is_affine:
         return [*looks, budget]
-    early = [look for look in (_FEWEST_BLOCKS, FITS_OF_A_SLOW_MODEL, FITS_TO_REFUTE) if look < budget]
+    early = [
+        look for look in (_FEWEST_BLOCKS, FITS_OF_A_SLOW_MODEL, FITS_TO_REFUTE) if look < budget
+    ]
     return [*early, min(first, budget)]
 
 

@@ -5,6 +5,7 @@ Until a command installs a display, only work that needs minutes or most of the 
 
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
@@ -18,7 +19,7 @@ from strategiclasso.runtime.shared import Shared
 Advance = Callable[[int], None]
 
 _LONG = 60  # seconds
-_SECONDS_FOR_A_PACE = 2
+_SECONDS_FOR_A_PACE = 5
 _FAR_TOO_LITTLE = 500e6  # bytes that no machine lacks
 
 
@@ -83,18 +84,24 @@ def is_shown() -> bool:
 
 
 class Pace:
-    """How long a task has left. It counts from the first step, since workers start before that."""
+    """How fast a task goes, over the later half of its time: workers start in the first."""
 
-    def __init__(self, total: int) -> None:
-        self.total, self.done = total, 0
-        self._first: tuple[float, int] | None = None
+    def __init__(self) -> None:
+        self.done, self._started = 0, clock()
+        self._marks: deque[tuple[float, int]] = deque()
 
     def advance(self, steps: int) -> float | None:
         """Count steps, and give the seconds that a step takes, once that is known."""
-        now, self.done = clock(), self.done + steps
-        started, first = self._first = self._first or (now, self.done)
-        known = now - started >= _SECONDS_FOR_A_PACE and self.done > first
-        return (now - started) / (self.done - first) if known else None
+        now, self.done, marks = clock(), self.done + steps, self._marks
+        if not marks or now - marks[-1][0] > (now - self._started) / 100:
+            marks.append((now, self.done))
+        while len(marks) > 1 and marks[1][0] <= (self._started + now) / 2:
+            marks.popleft()
+        since, before = marks[0]
+        known = (
+            now - self._started >= _SECONDS_FOR_A_PACE and now - since > (now - self._started) / 4
+        )
+        return (now - since) / (self.done - before) if known and self.done > before else None
 
 
 def in_words(seconds: float) -> str:
@@ -120,7 +127,7 @@ def task(label: str, total: int) -> Iterator[Advance]:
 
     If its pace shows that it needs over a minute, it says so. Of the tasks within it, one may too.
     """
-    pace, lock, times = Pace(total), threading.Lock(), _times.get()
+    pace, lock, times = Pace(), threading.Lock(), _times.get()
     said = _forewarned.get() or threading.Event()
 
     def advance(steps: int) -> None:

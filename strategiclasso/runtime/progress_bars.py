@@ -48,7 +48,7 @@ class TerminalProgress(progress.Display):
 
     def _lines(self, label: str, total: int) -> progress.Advance:
         self.note(f"{label} ...")
-        pace, said = progress.Pace(total), progress.clock()
+        pace, said = progress.Pace(), progress.clock()
 
         def advance(steps: int) -> None:
             nonlocal said

@@ -210,3 +210,10 @@ def test_the_share_who_gain_undoes_the_oversampling_of_heavy_tails():
         for seed in range(12)
     ]
     assert abs(np.mean(shares) - exact) <= 4 * stats.sem(shares)
+
+
+def test_a_clear_gain_ends_the_check_early_and_its_bounds_hold():
+    scenario, regret = known.free()
+    (found,) = sl.check(scenario).groups
+    assert (found.verdict, found.fits) == ("not_equilibrium", 256)
+    assert found.regret.lower <= regret <= found.regret.upper

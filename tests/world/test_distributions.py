@@ -34,7 +34,7 @@ def test_variates_follow_their_law_into_the_tails(df):
 
 
 def test_paired_normal_variates_are_independent():
-    first, second = variates.normal(stream(0), (2, 30_000))  # a cosine half and its sine half
+    first, second = variates.normal(stream(0), (30_000, 2)).T  # the halves of 64 random bits
     assert_mean(first * second, 0)
     assert_mean(first**2 * second**2, 1)
 

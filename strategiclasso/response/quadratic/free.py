@@ -123,7 +123,7 @@ class FreeSolver(Solver):
         if cost.function is not None:
             yield from self._smooth_proposals(problem)
         elif problem.separable:
-            yield _relaxed(problem).moves
+            yield _one_at_a_time(problem, np.zeros_like(problem.x))
         elif _by_cases(limits, cost):
             for case in jumps.cases(problem):
                 yield from (case.settled + moves for moves in self._smooth_proposals(case.rest))
