@@ -29,8 +29,8 @@ def _squeezed(x: Floats, scale: Floats, intercept: bool) -> Floats:
     return (left * values[:, None]) @ right * scale + mean
 
 
-def _amplifies(experiment: Experiment, prior: Prior, intercept: bool) -> bool:
-    """Whether squeezing multiplies the noise's effect on the coefficients by 10 or more."""
+def _amplified(experiment: Experiment, prior: Prior, intercept: bool) -> float:
+    """The share of samples in which squeezing multiplies the noise's effect by 10 or more."""
     world, rng = experiment.world, stream(0, "singular")
     coefficients = prior.coefficients(world, rng, _SAMPLES)
     rows = world.draw_rows(rng, _SAMPLES, experiment.n)
@@ -42,7 +42,7 @@ def _amplifies(experiment: Experiment, prior: Prior, intercept: bool) -> bool:
         return np.sum(((up.coef - down.coef) * world.scale) ** 2, axis=1)
 
     amplified = effect(_squeezed(rows.x, world.scale, intercept)) > _SQUEEZE * effect(rows.x)
-    return bool(amplified.mean() >= 0.25)
+    return float(amplified.mean())
 
 
 def too_few_spare_rows(experiment: Experiment, prior: Prior) -> int | None:
@@ -50,8 +50,10 @@ def too_few_spare_rows(experiment: Experiment, prior: Prior) -> int | None:
     world, n = experiment.world, experiment.n
     if experiment.finite or not experiment.is_linear:  # a bounded error, or no least squares
         return None
-    for spare, intercept in sorted((abs(n - each - world.p), each) for each in (False, True)):
-        possible = spare < ROWS_FOR_A_VARIANCE and n > intercept
-        if possible and _amplifies(experiment, prior, intercept):
-            return spare
-    return None
+    spares = sorted((abs(n - each - world.p), each) for each in (False, True) if n > each)
+    shares = {
+        spare: _amplified(experiment, prior, intercept)
+        for spare, intercept in spares
+        if spare < ROWS_FOR_A_VARIANCE
+    }
+    return max(shares, key=shares.__getitem__) if max(shares.values(), default=0) >= 0.25 else None

@@ -195,7 +195,10 @@ def _fits_needed(found: GroupVerdict, evidence: Bracket, game: Game) -> int | No
         if found.fits * factor > MOST_FITS:
             break
         lower = best_gain - (best_gain - gain) / factor - below / math.sqrt(factor)
-        upper = limit + (evidence.optimum - limit) / factor + above / math.sqrt(factor)
+        centre = limit + (evidence.optimum - limit) / factor
+        # On all fits together, the margin also falls with the root of the optimum.
+        shrunk = max(centre, 0.0) / evidence.optimum if 0 < evidence.optimum < ceiling else 1.0
+        upper = centre + above * math.sqrt(shrunk / factor)
         if lower > threshold or (upper <= threshold and found.fits * factor >= to_certify):
             return found.fits * factor
     if loose and found.fits >= FITS_TO_CERTIFY:

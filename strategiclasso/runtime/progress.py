@@ -84,24 +84,27 @@ def is_shown() -> bool:
 
 
 class Pace:
-    """How fast a task goes, over the later half of its time: workers start in the first."""
+    """How fast a task goes, over the later half of the time since its first step.
+
+    Workers start and compile before that.
+    """
 
     def __init__(self) -> None:
-        self.done, self._started = 0, clock()
+        self.done, self._started = 0, 0.0
         self._marks: deque[tuple[float, int]] = deque()
 
     def advance(self, steps: int) -> float | None:
         """Count steps, and give the seconds that a step takes, once that is known."""
         now, self.done, marks = clock(), self.done + steps, self._marks
-        if not marks or now - marks[-1][0] > (now - self._started) / 100:
+        self._started = self._started if marks else now
+        elapsed = now - self._started
+        if not marks or now - marks[-1][0] > elapsed / 100:
             marks.append((now, self.done))
-        while len(marks) > 1 and marks[1][0] <= (self._started + now) / 2:
+        while len(marks) > 1 and marks[1][0] <= now - elapsed / 2:
             marks.popleft()
         since, before = marks[0]
-        known = (
-            now - self._started >= _SECONDS_FOR_A_PACE and now - since > (now - self._started) / 4
-        )
-        return (now - since) / (self.done - before) if known and self.done > before else None
+        known = elapsed >= _SECONDS_FOR_A_PACE and self.done > before
+        return (now - since) / (self.done - before) if known else None
 
 
 def in_words(seconds: float) -> str:

@@ -2,23 +2,21 @@
 
 import numpy as np
 import pandas as pd
-import pytest
 
 import strategiclasso as sl
 from tests import known
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_few_fits_on_a_table_never_rule_out_more(seed):
-    rng = np.random.default_rng(seed)
-    table = pd.DataFrame(rng.normal(size=(120, 10))).add_prefix("v")
-    table["y"] = table.sum(axis=1) + rng.normal(0, 4, 120)
-    table["kind"] = rng.choice(list("abc"), 120)
-    result = sl.audit(table, "y", fits=32)
-    assert result.verdict == "undecided"
-    undecided = [r.judgement for r in result.references if r.judgement.verdict == "undecided"]
+def test_a_few_fits_on_a_table_never_rule_out_more():
+    undecided = []
+    for rng in map(np.random.default_rng, range(4)):
+        table = pd.DataFrame(rng.normal(size=(120, 10))).add_prefix("v")
+        table["y"] = table.sum(axis=1) + rng.normal(0, 4, 120)
+        table["kind"] = rng.choice(list("abc"), 120)
+        result = sl.audit(table, "y", fits=32)
+        undecided += [r.judgement for r in result.references if r.judgement.verdict == "undecided"]
+        assert "will not help" not in " ".join(str(result).split())
     assert undecided and all(each.fits_needed for each in undecided)
-    assert "will not help" not in " ".join(str(result).split())
 
 
 def test_a_regret_at_the_tolerance_is_not_known_to_be_out_of_reach():

@@ -145,7 +145,7 @@ def test_other_libraries_play_in_every_command(library, name, options, tmp_path)
     scenario = on_table(table, model, users=users, rounds=2)
     results = [
         sl.run(scenario, jobs=1),
-        sl.compare(scenario, [model, "lasso:cv"], fits=32, rounds=False, jobs=1),
+        sl.compare(scenario, [model, "lasso:cv"], fits=256, rounds=False, jobs=1),
     ]
     assert results[0].verdict == "not_equilibrium"
     assert (results[1].table["verdict"] == "not_equilibrium").all()

@@ -120,7 +120,7 @@ def test_all_contenders_and_groups_get_as_many_fits_as_the_slowest_verdict_needs
     error = 1 / (30 - 3 - 1)
     regret_over_stake = error**2 / (1 + error)
     users = [{"prior": "gaussian", "lies": "free"}, {"prior": "gaussian(sd=3)", "lies": "scale"}]
-    changes = {"tolerance": 1.4 * regret_over_stake, "statistician.intercept": False}
+    changes = {"tolerance": 1.1 * regret_over_stake, "statistician.intercept": False}
     scenario = small(users=users, **changes)
     assert sl.check(scenario).fits <= 2000
     result = verdicts_only(scenario, "paper,ols", fits=None)
@@ -225,7 +225,7 @@ def test_where_lying_pays_under_all_the_least_gain_wins(made_up):
 
 
 def test_curves_and_rounds_are_those_of_check_and_run():
-    scenario = small(replicates=2)
+    scenario = small(replicates=2, round_fits=512)
     result = sl.compare(scenario, "paper,ols", fits=64)
     assert set(result.curves["estimator"]) == {"lasso"}
     point = result.curves.iloc[7]

@@ -200,3 +200,18 @@ def test_a_finished_cell_leaves_no_arrays_behind(rounds):
 
     kept(1)  # fills the caches
     assert kept(6) < 2048 * 7 * 8  # the users of one cell
+
+
+def test_a_huge_sweep_starts_at_once_and_still_refuses_a_bad_value(monkeypatch, tmp_path):
+    def stop(*_, **__):
+        raise KeyboardInterrupt
+
+    built, inputs = [], cells.Work.inputs
+    monkeypatch.setattr(cells.Work, "inputs", lambda *given: built.append(1) or inputs(*given))
+    monkeypatch.setattr(cells, "judge", stop)
+    vary = {"world.n": range(100, 400), "seed": range(300)}
+    with pytest.raises(KeyboardInterrupt):
+        sl.sweep("design1", vary, store=tmp_path)
+    assert len(built) == 300
+    with pytest.raises(sl.InputError, match="seed"):
+        sl.sweep("design1", vary | {"seed": [*range(299), "last"]})
