@@ -27,7 +27,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 encode = make_column_transformer((OneHotEncoder(), ["c"]), remainder=StandardScaler())
 model = make_pipeline(encode, LassoCV())
-print(sl.audit(pd.read_csv("small.csv"), "y", estimator=model).verdict)
+sl.audit(pd.read_csv("small.csv"), "y", estimator=model)
 """
 CV, NORMAL = "--set statistician.policy=cv", "--set world.noise=normal"
 UNCERTAIN = "--set world.n=400 --set users.0.prior=gaussian(sd=0.1)"
@@ -61,19 +61,17 @@ def table(rows, numbers, levels=0):
 
 
 def timed(job, folder, **environment):
-    """Wall seconds, and the first verdict that was printed."""
+    """Wall seconds."""
     words = ["-c", job] if job is PIPELINE else ["-m", "strategiclasso", *job.split()]
     started = time.perf_counter()
-    done = subprocess.run(
+    subprocess.run(
         [sys.executable, *words],
         cwd=folder,
         env=os.environ | environment,
         capture_output=True,
-        text=True,
         check=True,
     )
-    verdict = re.search(r"(?i)(not.(an )?)?equilibrium|undecided", done.stdout)
-    return time.perf_counter() - started, verdict[0] if verdict else ""
+    return time.perf_counter() - started
 
 
 def main(arguments, folder):
@@ -86,16 +84,14 @@ def main(arguments, folder):
     for version in versions:  # fills numba's cache
         timed("audit small.csv --target y --fits 32", folder, PYTHONPATH=version)
         timed("check design3 --fits 32", folder, PYTHONPATH=version)
-    print("| Work | Release, s | Now, s | Speed-up | Verdicts |\n|---|---|---|---|---|")
+    print("| Work | Release, s | Now, s | Speed-up |\n|---|---|---|---|")
     for name, job in JOBS.items():
         if not re.search(arguments.only, name) or ("housing" in job and not arguments.housing):
             continue
         cold = {"NUMBA_CACHE_DIR": str(folder / "cache")} if name == FIRST_RUN else {}
-        times, verdicts = zip(
-            *(timed(job, folder, PYTHONPATH=version, **cold) for version in versions), strict=True
-        )
+        times = [timed(job, folder, PYTHONPATH=version, **cold) for version in versions]
         cells = f"{times[0]:.1f} | {times[-1]:.1f} | {times[0] / times[-1]:.1f}×"
-        print(f"| {name} | {cells} | {', '.join(verdicts)} |", flush=True)
+        print(f"| {name} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

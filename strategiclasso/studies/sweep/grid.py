@@ -89,19 +89,13 @@ class Grid:
             raise InputError("replicates differ by their seeds, so vary the seed or replicate")
         self.values = {key: _listed(key, values) for key, values in vary.items()}
         self.replicates = int(replicates)
-        if (size := self._size) > MOST_CELLS:
+        self.size = size = self.replicates * math.prod(map(len, self.values.values()))
+        if size > MOST_CELLS:
             raise InputError(f"this sweep has {size:,} cells; the limit is {MOST_CELLS:,}")
         self.labels = {key: _labels(key, values) for key, values in self.values.items()}
-        self._base = _Unassembled.model_construct(**vars(base))
+        self.base = _Unassembled.model_construct(**vars(base))
         self._rows: dict[tuple[int, ...], int] = {}
         """n under each varied table, for workers that cannot open its file to count."""
-
-    @property
-    def _size(self) -> int:
-        return self.replicates * math.prod(map(len, self.values.values()))
-
-    def __len__(self) -> int:
-        return self._size
 
     def covering(self) -> Iterator[Cell]:
         """Few cells, among which are every table, and up to 1,000 values of each key."""
@@ -130,11 +124,11 @@ class Grid:
         places = dict(zip(self.values, cell.places, strict=True))
         changes = {key: self.values[key][at] for key, at in places.items()}
         if cell.replicate:
-            changes["seed"] = self._base.seed + cell.replicate
+            changes["seed"] = self.base.seed + cell.replicate
         table = tuple(at for key, at in places.items() if key.startswith("world.table"))
         if table in self._rows:
             changes.setdefault("world.n", self._rows[table])
-        scenario = self._base.replace(changes)
+        scenario = self.base.replace(changes)
         if table:
             self._rows[table] = scenario.world.n
         return scenario

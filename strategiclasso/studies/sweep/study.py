@@ -1,5 +1,6 @@
 """`sweep`: `check`, or `run`, over a grid of scenarios."""
 
+import contextlib
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -53,7 +54,9 @@ class Sweep(Result):
 def _table(grid: Grid, outcomes: Mapping[Cell, Outcome]) -> pd.DataFrame:
     rows = []
     for cell in grid:
-        scenario, outcome = grid.scenario(cell), outcomes[cell]
+        scenario, outcome = grid.base, outcomes[cell]
+        with contextlib.suppress(InputError):  # the cell has failed for the same reason
+            scenario = grid.scenario(cell)
         where = grid.point(cell) | {"replicate": cell.replicate, "seed": scenario.seed}
         tolerance = scenario.tolerance
         shown = label_of(tolerance) if isinstance(tolerance, dict) else tolerance
@@ -76,7 +79,7 @@ def _table(grid: Grid, outcomes: Mapping[Cell, Outcome]) -> pd.DataFrame:
 def _check_keys(work: Work) -> None:
     """Refuse a bad value before any work, and read the tables."""
     grid = work.grid
-    for cell in grid if len(grid) <= _MOST_CHECKED else grid.covering():
+    for cell in grid if grid.size <= _MOST_CHECKED else grid.covering():
         work.inputs(grid.scenario(cell))
 
 
@@ -160,7 +163,7 @@ def sweep(
         finished = _Finished(work, shelf)
         waiting = [cell for cell in grid if cell not in finished.outcomes]
         if shelf and any(grid.scenario(cell).reloadable for cell in grid.covering()):
-            progress.note(shelf.notice(len(finished.outcomes), len(grid)))
+            progress.note(shelf.notice(len(finished.outcomes), grid.size))
         with progress.task("Cells", len(waiting)) as advance:
             for cell, outcome in computed(work, waiting):
                 finished.add(cell, outcome)
