@@ -111,11 +111,14 @@ def _pooled_bound(
     The optimum is at least the mean gain of the truly best lie over the blocks, whose spread is
     estimated at the lie found (Bayraksan and Morton's single replication). Regret is a squared
     length, and that spread grows with the length, so the margin is added to the square root.
+
+    Batches have a bias that makes up for skewed gains. This bound has little, so it takes only half
+    of the risk.
     """
     problem = pool(blocks).problem(basis, limits, group.cost)
     gain = mean_gain(basis, problem.best_response(Free()).moves, blocks, limits, group.cost)
     most = max(gain.mean, 0.0)
-    return most, (most + gain.margin(risk) / 2) ** 2 / most if most else 0.0
+    return most, (most + gain.margin(risk / 2) / 2) ** 2 / most if most else 0.0
 
 
 def _moves_by_family(split: SplitSample, users: Users) -> dict[str, Floats]:

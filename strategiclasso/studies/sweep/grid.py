@@ -93,7 +93,7 @@ class Grid:
         if size > MOST_CELLS:
             raise InputError(f"this sweep has {size:,} cells; the limit is {MOST_CELLS:,}")
         self.labels = {key: _labels(key, values) for key, values in self.values.items()}
-        self.base = _Unassembled.model_construct(**vars(base))
+        self.base: Scenario = _Unassembled.model_construct(**vars(base))
         self._rows: dict[tuple[int, ...], int] = {}
         """n under each varied table, for workers that cannot open its file to count."""
 
