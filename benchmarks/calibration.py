@@ -39,7 +39,7 @@ def deviation(name, scenario):
 
 if __name__ == "__main__":
     print("| Case | Fits | Regret / stake | Covered | Verdicts |\n|---|---|---|---|---|")
-    for case in [*known.CASES, *known.MOTIVES]:
+    for case in [*known.CASES, *known.MOTIVES, known.large_sample]:
         for fits in (None, 2000):
             row(case.__name__.replace("_", " "), *case(), fits)
     row("rare large noise", *known.rare_large_noise(), 200)

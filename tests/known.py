@@ -31,6 +31,13 @@ def free():
     return _least_squares({"lies": ["free"]}), _free_regret(VARIANCE)
 
 
+def large_sample():
+    """Drawn as sums, with designs that several fits share."""
+    n = 600
+    scenario = free()[0].replace({"world.n": n})
+    return scenario, _free_regret(1 / (n - len(BETA) - 1))
+
+
 def quadratic_cost():
     group = {"lies": ["free"], "cost": {"quadratic": 0.1}}
     return _least_squares(group), _free_regret(VARIANCE, 0.1)
