@@ -185,10 +185,8 @@ def _fits_needed(found: GroupVerdict, evidence: Bracket, game: Game) -> int | No
     loose = any(pooled.is_searched(lie, game.limits, group) for lie in group.lies)
     gain = found.gain.mean
     best_gain = gain if loose else max(gain, limit)
-    below, above = (
-        max(gain - found.regret.lower, 0.0),
-        max(found.regret.upper - evidence.optimum, 0.0),
-    )
+    below = max(gain - found.regret.lower, 0.0)
+    above = max(found.regret.upper - evidence.optimum, 0.0)
     to_certify = math.inf if _is_barred(found) else max(FITS_TO_CERTIFY, fits_for_rare(game, group))
     for doublings in range(1, 32):
         factor = 2**doublings
@@ -220,9 +218,7 @@ def judgements(
     check_fits(budget if fits is None else fits)
     looks = _looks(game, budget) if fits is None else [fits]
     early = _early_look(game, looks[0]) if fits is None and not in_step else []
-    risks = [_EARLY_RISK] * len(early) + [(RISK - _EARLY_RISK * len(early)) / len(looks)] * len(
-        looks
-    )
+    later_risk = (RISK - _EARLY_RISK * len(early)) / len(looks)
     progress.needs_memory(memory_for(game.experiment, looks[0]), "Fewer --jobs need less.")
     looks = early + looks
     beliefs = [(g.prior, is_quadratic(game.experiment, g.wants)) for g in game.groups]
@@ -248,7 +244,7 @@ def judgements(
             own = zip((blocks[share] for share in shares), game.groups, strict=True)
             if total in early and not (hasty and all(_may_refute(b, game, g) for b, g in own)):
                 continue
-            risk = risks[look] / len(game.groups)
+            risk = (_EARLY_RISK if total in early else later_risk) / len(game.groups)
             for index in pending:
                 group, seed = game.groups[index], (game.seed, "bracket", look)
                 if (twin := incentives.index(group.incentives)) == index:

@@ -204,10 +204,8 @@ def gather(
     same_as = {"flexible": "lasso"} if cross_fit(design).weight == 0 else {}
     distinct = list(dict.fromkeys(same_as.get(name, name) for name in names))
     game, unbiased = _game(scenario, options.reference), isinstance(group.wants, QuadraticMotive)
-    played, decisive = (
-        _played(game, design),
-        unbiased and (frozen or scenario.world.n <= len(design.y)),
-    )
+    played = _played(game, design)
+    decisive = unbiased and (frozen or scenario.world.n <= len(design.y))
     costly = side < FITS_TO_REFUTE and fits is None
     if costly and played and decisive and _is_refuted(played, game, design):
         fits = side  # the references can no longer change the verdict

@@ -89,9 +89,10 @@ class _Finished:
     def __init__(self, work: Work, store: Store | None) -> None:
         self.work, self.store = work, store
         self.outcomes: dict[Cell, Outcome] = {}
-        for cell in work.grid if store and not store.is_empty else ():
-            if store and (key := self._key(cell)) and (rows := store.read(key)):
-                self.outcomes[cell] = rows
+        if store and not store.is_empty:
+            for cell in work.grid:
+                if (key := self._key(cell)) and (rows := store.read(key)):
+                    self.outcomes[cell] = rows
 
     def _key(self, cell: Cell) -> str | None:
         scenario = self.work.grid.scenario(cell)
